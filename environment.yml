@@ -1,0 +1,28 @@
+# conda env create -f environment.yml && conda activate gamesearch && gamesearch lab notebooks
+name: gamesearch
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python>=3.11
+  - chess>=1.11
+  - cloudpickle>=3
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - nbformat>=5.10
+  - networkx>=3.3
+  - numba>=0.60
+  - numpy>=2
+  - pandas>=2.2
+  - pillow>=10
+  - psutil>=5.9
+  - pygments>=2.17
+  - scikit-learn>=1.5
+  - tqdm>=4.66
+  - hypothesis>=6.100
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.5
+  - pip
+  - pip:
+      - -e .

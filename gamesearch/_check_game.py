@@ -1,0 +1,103 @@
+"""Test a game against the contract of `Game` by playing it at random."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from math import isclose
+from numbers import Real
+from random import Random
+from reprlib import repr as brief
+
+from .game import CHANCE, MAX, MIN, NO_ACTIONS, UNHASHABLE, Action, Game, Player, State, whole
+
+
+class BrokenRule(ValueError):
+    """A game does not keep the contract."""
+
+
+def check_game(game: Game, *, games: int = 100, moves: int = 10_000, seed: int = 0) -> None:
+    """Play `games` random games, of at most `moves` moves each.
+
+    Raise ValueError with the first broken rule and the moves that reach it.
+    """
+    if not isinstance(game, Game):
+        raise TypeError(f"expected an instance of a Game, like Nim(), not {brief(game)}")
+    rng = Random(seed)
+    sums: list[float] = []
+    for _ in range(whole("games", games, 1)):
+        path: list[Action] = []
+        try:
+            _require(hasattr(game, "initial"), "a game must have an `initial` state")
+            state = game.initial
+            while not _is_over(game, state):
+                _require(len(path) < moves, f"a game must end, and this one passed {moves} moves")
+                path.append(rng.choice(_choices(game, state)))
+                state = _move(game, state, path[-1])
+            _check_scores(game, state, sums)
+        except Exception as error:
+            rule = error if isinstance(error, BrokenRule) else f"the game raised {error!r}"
+            shown = path if len(path) <= 100 else brief(path)
+            raise ValueError(f"{rule}. To get there: game.play({shown})") from error
+
+
+def _require(holds: object, rule: str) -> None:
+    if not holds:
+        raise BrokenRule(rule)
+
+
+def _require_hashable(thing: object) -> None:
+    try:
+        hash(thing)
+    except TypeError:
+        raise BrokenRule(f"{UNHASHABLE} (got {brief(thing)})") from None
+
+
+def _is_over(game: Game, state: State) -> bool:
+    _require_hashable(state)
+    over = game.is_terminal(state)
+    _require(over is not None, "is_terminal must return True or False, not None")
+    return over
+
+
+def _choices(game: Game, state: State) -> Sequence[Action]:
+    player = game.player(state)
+    _require(isinstance(player, Player), f"player must return MAX, MIN or CHANCE, not {player!r}")
+    if player is CHANCE:
+        odds = [p for _, p in game.chances(state)]
+        fair = isclose(sum(odds), 1) and min(odds) >= 0
+        _require(fair, f"probabilities must not be negative and must sum to 1, unlike {odds}")
+        actions: Sequence[Action] = [outcome for outcome, _ in game.chances(state)]
+    else:
+        actions = game.actions(state)
+        kind = type(actions).__name__
+        _require(isinstance(actions, Sequence), f"actions must return a list or tuple, not {kind}")
+        _require(list(actions) == list(game.actions(state)), "actions must keep a fixed order")
+    _require(actions, NO_ACTIONS)
+    _require_hashable(tuple(actions))
+    _require(len(set(actions)) == len(actions), "actions must not list an action twice")
+    return actions
+
+
+def _move(game: Game, state: State, action: Action) -> State:
+    before = deepcopy(state)
+    comparable = before == state
+    child = game.result(state, action)
+    _require(child is not None, "result must return the next state, not None")
+    _require(not comparable or before == state, "result must not change the state that it is given")
+    _require(
+        child == game.result(state, action),
+        "result must give equal states for equal moves (dice belong in a CHANCE state)",
+    )
+    return child
+
+
+def _check_scores(game: Game, state: State, sums: list[float]) -> None:
+    mine, theirs = game.utility(state, MAX), game.utility(state, MIN)
+    numbers = all(isinstance(score, Real) for score in (mine, theirs))
+    _require(numbers, f"utility must return a number, not {mine!r} and {theirs!r}")
+    low, high = game.utility_range
+    _require(low <= mine <= high, f"MAX's utility {mine} must lie in utility_range {(low, high)}")
+    sums.append(0 if mine == -theirs else mine + theirs)
+    _require(
+        isclose(sums[0], sums[-1], abs_tol=1e-9),
+        f"the players' utilities must have a constant sum, not {sums[0]} and then {sums[-1]}",
+    )

@@ -1,0 +1,119 @@
+"""The vocabulary that every game and every searcher shares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from reprlib import repr as brief
+from typing import Any
+
+State = Any  # Anything immutable and hashable.
+Action = Any  # Anything hashable.
+
+
+class Player(Enum):
+    """Who chooses at a state. MAX moves first and wants high values; MIN wants low ones."""
+
+    MAX = "MAX"
+    MIN = "MIN"
+    CHANCE = "CHANCE"
+
+    @property
+    def opponent(self) -> "Player":
+        """MIN for MAX, and MAX for MIN."""
+        if self is CHANCE:
+            raise ValueError("CHANCE has no opponent")
+        return MIN if self is MAX else MAX
+
+    def __repr__(self) -> str:
+        return self.name
+
+    __str__ = __repr__
+
+
+MAX, MIN, CHANCE = Player.MAX, Player.MIN, Player.CHANCE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A searcher's answer. `value` is always MAX's, whoever is to move."""
+
+    action: Action
+    value: float
+
+
+class Game(ABC):
+    """The rules of a two-player, constant-sum game. Set `initial` and write five methods."""
+
+    initial: State
+    utility_range: tuple[float, float] = (-1, 1)  # Bounds on MAX's utility.
+
+    @abstractmethod
+    def player(self, state: State) -> Player:
+        """MAX, MIN or CHANCE. Turns need not alternate."""
+
+    @abstractmethod
+    def actions(self, state: State) -> Sequence[Action]:
+        """The legal actions, in a fixed order. Not empty unless the state is terminal."""
+
+    @abstractmethod
+    def result(self, state: State, action: Action) -> State:
+        """The state after a legal action or a chance outcome. It need not validate."""
+
+    @abstractmethod
+    def is_terminal(self, state: State) -> bool:
+        """Whether the game is over."""
+
+    @abstractmethod
+    def utility(self, state: State, player: Player) -> float:
+        """The player's score at a terminal state. The two scores have a constant sum."""
+
+    def chances(self, state: State) -> Sequence[tuple[Action, float]]:
+        """The (outcome, probability) pairs where CHANCE is to move."""
+        raise ValueError("a game in which CHANCE moves must define chances(state)")
+
+    def describe(self, state: State) -> str:
+        """The state as text, for people. Drawings fall back on it."""
+        return str(state)
+
+    def play(self, actions: Iterable[Action]) -> State:
+        """The state after these actions from `initial`. Each one is validated."""
+        state = self.initial
+        for number, action in enumerate(actions, 1):
+            legal = list(branches(self, state))
+            if action not in legal:
+                why = f"the legal ones are {brief(legal)}" if legal else "the game is already over"
+                raise ValueError(f"move {number}, {brief(action)}, is illegal: {why}")
+            state = self.result(state, legal[legal.index(action)])
+        return state
+
+    def __repr__(self) -> str:
+        settings = {k: v for k, v in vars(self).items() if k[0] != "_" and k != "initial"}
+        shown = [f"{k}={v!r}" for k, v in settings.items() if isinstance(v, int | float | str)]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+Evaluate = Callable[[Game, State], float]
+Order = Callable[[Game, State], Sequence[Action]]
+
+NO_ACTIONS = "a state that is not terminal must have at least one action"
+UNHASHABLE = "states and actions must be immutable and hashable: use tuples, not lists"
+
+
+def branches(game: Game, state: State) -> Sequence[Action]:
+    """The edges below a state: a player's actions, chance's outcomes, or none at the end."""
+    if game.is_terminal(state):
+        return ()
+    if game.player(state) is CHANCE:
+        return [outcome for outcome, _ in game.chances(state)]
+    return game.actions(state)
+
+
+def whole(name: str, number: Any, low: int, high: float = float("inf")) -> int:
+    """`number` as an int, or an error unless it is a whole number from `low` to `high`."""
+    if isinstance(number, bool) or not hasattr(number, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {brief(number)}")
+    if not low <= number <= high:
+        allowed = f"at least {low}" if high == float("inf") else f"from {low} to {high:,}"
+        raise ValueError(f"{name} must be {allowed}, not {brief(number)}")
+    return int(number)

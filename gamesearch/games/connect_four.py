@@ -1,0 +1,143 @@
+"""Connect Four, on bitboards."""
+
+from functools import cached_property
+
+from ..game import MAX, MIN, Game, Player, whole
+from .text import MAX_SIDE, read_grid, read_numbers
+from .tictactoe import lines_of
+
+Board = tuple[int, int]
+
+
+class ConnectFour(Game):
+    """Drop discs to get k in a row. An action is a column; X is MAX.
+
+    A state is two integers, X's discs and O's, with a bit for each cell. Bits run up each
+    column in turn, with one spare on top so that no line wraps into the next column.
+    """
+
+    initial = (0, 0)
+
+    def __init__(self, rows: int = 6, cols: int = 7, k: int = 4) -> None:
+        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
+        self.k = whole("k", k, 1, max(rows, cols))
+        self._bottoms = [self._bit(self.rows - 1, col) for col in range(cols)]
+        self._columns = [(bottom << self.rows) - bottom for bottom in self._bottoms]
+        self._tops = sum(self._bit(0, col) for col in range(cols))
+        self._cells = sum(self._columns)
+        self._open: dict[int, tuple[int, ...]] = {}  # The open columns, for each top row seen.
+        # Shifting and ANDing doubles the length of the runs found: k = 4 takes steps 1 and 2.
+        steps = [min(2**i, self.k - 2**i) for i in range((self.k - 1).bit_length())]
+        self._directions = (1, self.rows, self.rows + 1, self.rows + 2)
+        self._shifts = [[direction * step for step in steps] for direction in self._directions]
+
+    def _bit(self, row: int, col: int) -> int:
+        return 1 << (col * (self.rows + 1) + self.rows - 1 - row)
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """A bit mask for each run of k cells: `(state[0] & line).bit_count()` counts X's."""
+        runs = lines_of(self.rows, self.cols, self.k)
+        return [sum(self._bit(*cell) for cell in run) for run in runs]
+
+    @cached_property
+    def centre(self) -> int:
+        """A bit mask for the middle column, or the middle two."""
+        return self._columns[self.cols // 2] | self._columns[(self.cols - 1) // 2]
+
+    def player(self, state: Board) -> Player:
+        return MIN if (state[0] | state[1]).bit_count() & 1 else MAX
+
+    def actions(self, state: Board) -> tuple[int, ...]:
+        full = (state[0] | state[1]) & self._tops
+        if full not in self._open:
+            self._open[full] = tuple(c for c in range(self.cols) if not full & self._columns[c])
+        return self._open[full]
+
+    def result(self, state: Board, action: int) -> Board:
+        x, o = state
+        taken = x | o
+        disc = (taken + self._bottoms[action]) & self._columns[action]  # The carry finds the gap.
+        return (x, o | disc) if taken.bit_count() & 1 else (x | disc, o)
+
+    def is_terminal(self, state: Board) -> bool:
+        x, o = state
+        taken = x | o
+        return self._has_line(x if taken.bit_count() & 1 else o) or taken & self._tops == self._tops
+
+    def utility(self, state: Board, player: Player) -> float:
+        score = 1 if self._has_line(state[0]) else -1 if self._has_line(state[1]) else 0
+        return score if player is MAX else -score
+
+    def _has_line(self, discs: int) -> bool:
+        for shifts in self._shifts:
+            runs = discs
+            for shift in shifts:
+                runs &= runs >> shift
+            if runs:
+                return True
+        return False
+
+    def __repr__(self) -> str:
+        return f"ConnectFour(rows={self.rows}, cols={self.cols}, k={self.k})"
+
+    def open_lines(self, mine: int, theirs: int) -> tuple[int, int]:
+        """How many lines free of `theirs` are two discs, and one disc, short of a win."""
+        free, two_short, one_short = self._cells & ~theirs, 0, 0
+        for direction in self._directions:
+            none, one, two = free, 0, 0  # Starts of lines, by how many gaps they have so far.
+            for shift in range(0, self.k * direction, direction):
+                disc, gap = mine >> shift, (free ^ mine) >> shift
+                none, one, two = none & disc, one & disc | none & gap, two & disc | one & gap
+            two_short += two.bit_count()
+            one_short += one.bit_count()
+        return two_short, one_short
+
+    def grid(self, state: Board) -> list[str]:
+        """The rows, top first, as strings of X, O and full stops."""
+        x, o = state
+        bits = [[self._bit(row, col) for col in range(self.cols)] for row in range(self.rows)]
+        return ["".join("X" if x & b else "O" if o & b else "." for b in row) for row in bits]
+
+    def describe(self, state: Board) -> str:
+        return "\n".join(self.grid(state))
+
+    def from_moves(self, text: str) -> Board:
+        """The state after a move string such as "4453", whose columns count from 1."""
+        state = self.initial
+        for number, col in enumerate(read_numbers(text, "move", single_digits=self.cols < 10), 1):
+            if not 1 <= col <= self.cols:
+                raise ValueError(f"move {number} is {col}, but columns run from 1 to {self.cols}")
+            if self.is_terminal(state):
+                raise ValueError(f"move {number} comes after the game is over")
+            if col - 1 not in self.actions(state):
+                raise ValueError(f"move {number} is in column {col}, which is full")
+            state = self.result(state, col - 1)
+        return state
+
+    def parse(self, text: str) -> Board:
+        """The state in a diagram of X, O and full stops. An impossible one is refused."""
+        discs = {"X": 0, "O": 0, ".": 0}
+        grid = read_grid(text, self.rows, self.cols)
+        for row, marks in enumerate(grid):
+            for col, mark in enumerate(marks):
+                if mark == "." and row and grid[row - 1][col] != ".":
+                    raise ValueError(f"impossible position: row {row}, cell {col + 1} is floating")
+                discs[mark] |= self._bit(row, col)
+        state = discs["X"], discs["O"]
+        if not self._reachable(state):
+            raise ValueError("impossible position: no legal order of moves leads to it")
+        return state
+
+    def _reachable(self, state: Board, patience: int = 50_000) -> bool:
+        """Take moves back until the board is empty. A board that outlasts `patience` passes."""
+        stack, seen = [state], {state}
+        while stack and stack[-1] != self.initial and len(seen) < patience:
+            x, o = stack.pop()
+            movable = (x if self.player((x, o)) is MIN else o) & ~((x | o) >> 1)
+            for disc in filter(None, (movable & column for column in self._columns)):
+                earlier = x & ~disc, o & ~disc
+                if earlier not in seen and not any(map(self._has_line, earlier)):
+                    seen.add(earlier)
+                    stack.append(earlier)
+        return bool(stack)

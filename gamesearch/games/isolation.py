@@ -1,0 +1,69 @@
+"""Knight's Isolation."""
+
+from ..game import MAX, MIN, Game, Player, whole
+from .text import MAX_SIDE
+
+Cell = tuple[int, int]
+Board = tuple[int, int, int]
+JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
+UNPLACED = -1
+
+
+class Isolation(Game):
+    """Place a knight, then jump it to cells never visited. Whoever cannot move loses.
+
+    An action is the target (row, col). A state is (a bit for each blocked cell, the mover's
+    cell, the other player's cell), with cells numbered in reading order.
+    """
+
+    initial = (0, UNPLACED, UNPLACED)
+
+    def __init__(self, rows: int = 9, cols: int = 11) -> None:
+        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
+        self._cells = [divmod(i, self.cols) for i in range(rows * cols)]
+        self._reach = [self._jumps(*cell) for cell in self._cells]
+        self._reach.append((1 << len(self._cells)) - 1)  # At index UNPLACED: the whole board.
+        self._decoded: dict[int, tuple[Cell, ...]] = {}  # The cells of each set of jumps seen.
+
+    def _jumps(self, row: int, col: int) -> int:
+        targets = [(row + down, col + right) for down, right in JUMPS]
+        inside = [(r, c) for r, c in targets if 0 <= r < self.rows and 0 <= c < self.cols]
+        return sum(1 << (r * self.cols + c) for r, c in inside)
+
+    def player(self, state: Board) -> Player:
+        return MIN if state[0].bit_count() & 1 else MAX
+
+    def actions(self, state: Board) -> tuple[Cell, ...]:
+        targets = self._reach[state[1]] & ~state[0]
+        if targets not in self._decoded:
+            bits = enumerate(reversed(bin(targets)))
+            self._decoded[targets] = tuple([self._cells[i] for i, bit in bits if bit == "1"])
+        return self._decoded[targets]
+
+    def result(self, state: Board, action: Cell) -> Board:
+        cell = action[0] * self.cols + action[1]
+        return state[0] | 1 << cell, state[2], cell
+
+    def is_terminal(self, state: Board) -> bool:
+        return not self._reach[state[1]] & ~state[0]
+
+    def utility(self, state: Board, player: Player) -> float:
+        return -1 if self.player(state) is player else 1
+
+    def mobility(self, state: Board, player: Player) -> int:
+        """How many moves the player would have if it were their turn."""
+        return (
+            self._reach[state[1 if self.player(state) is player else 2]] & ~state[0]
+        ).bit_count()
+
+    def grid(self, state: Board) -> list[str]:
+        """The rows, top first: X is MAX's knight, O is MIN's, and # is blocked."""
+        knights = dict(zip(state[1:], "XO" if self.player(state) is MAX else "OX", strict=True))
+        marks = [knights.get(i, ".#"[state[0] >> i & 1]) for i in range(len(self._cells))]
+        return ["".join(marks[i : i + self.cols]) for i in range(0, len(marks), self.cols)]
+
+    def describe(self, state: Board) -> str:
+        return "\n".join(self.grid(state))
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_decoded": {}}  # Do not send the cache to worker processes.

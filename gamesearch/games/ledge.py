@@ -1,0 +1,58 @@
+"""Ledge, a game of sliding coins."""
+
+from collections.abc import Sequence
+
+from ..game import MAX, Game, Player, whole
+from .text import MAX_SIDE, read_numbers
+
+EMPTY, COPPER, GOLD = 0, 1, 2
+Row = tuple[tuple[int, ...], Player]
+Move = tuple[int, int | None]
+
+
+class Ledge(Game):
+    """Slide a coin left, or pick up the one on cell 0. Whoever picks up the gold wins.
+
+    A row has 0 for empty, 1 for copper and one 2 for gold. A coin cannot pass or land on
+    another. An action is (from, to), or (0, None) to pick up. A state is (cells, mover).
+    """
+
+    def __init__(self, row: str | Sequence[int] = "0001020010") -> None:
+        if not hasattr(row, "__len__"):
+            raise TypeError(f"a row is text like '0121', or a list, not {type(row).__name__}")
+        coins = read_numbers(row, "cell") if isinstance(row, str) else row
+        whole("the number of cells", len(coins), 1, MAX_SIDE)
+        cells = tuple(whole(f"cell {i}", coin, EMPTY, GOLD) for i, coin in enumerate(coins))
+        if cells.count(GOLD) != 1:
+            raise ValueError(f"a row needs exactly one gold coin (2), not {cells.count(GOLD)}")
+        self.initial = (cells, MAX)
+        self.row = self.describe(self.initial)
+
+    def player(self, state: Row) -> Player:
+        return state[1]
+
+    def actions(self, state: Row) -> list[Move]:
+        cells = state[0]
+        moves: list[Move] = [(0, None)] if cells[0] else []
+        free = 0  # The leftmost cell that the next coin can reach.
+        for cell, coin in enumerate(cells):
+            if coin:
+                moves += [(cell, target) for target in range(free, cell)]
+                free = cell + 1
+        return moves
+
+    def result(self, state: Row, action: Move) -> Row:
+        cells, (source, target) = list(state[0]), action
+        if target is not None:
+            cells[target] = cells[source]
+        cells[source] = EMPTY
+        return tuple(cells), state[1].opponent
+
+    def is_terminal(self, state: Row) -> bool:
+        return GOLD not in state[0]
+
+    def utility(self, state: Row, player: Player) -> float:
+        return -1 if player is self.player(state) else 1  # The other player took the gold.
+
+    def describe(self, state: Row) -> str:
+        return "".join(map(str, state[0]))

@@ -1,0 +1,33 @@
+"""Nim with one pile."""
+
+from ..game import MAX, Game, Player, whole
+
+Pile = tuple[int, Player]
+
+
+class Nim(Game):
+    """Take 1 to `max_take` stones; whoever takes the last wins. A state is (stones, mover)."""
+
+    def __init__(self, stones: int = 10, max_take: int = 3) -> None:
+        self.stones = whole("stones", stones, 0)
+        self.max_take = whole("max_take", max_take, 1)
+        self.initial = (self.stones, MAX)
+
+    def player(self, state: Pile) -> Player:
+        return state[1]
+
+    def actions(self, state: Pile) -> list[int]:
+        return list(range(1, min(state[0], self.max_take) + 1))
+
+    def result(self, state: Pile, action: int) -> Pile:
+        stones, mover = state
+        return stones - action, mover.opponent
+
+    def is_terminal(self, state: Pile) -> bool:
+        return state[0] == 0
+
+    def utility(self, state: Pile, player: Player) -> float:
+        return -1 if player is self.player(state) else 1  # The other player took the last stone.
+
+    def describe(self, state: Pile) -> str:
+        return f"{state[0]} left"

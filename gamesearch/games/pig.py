@@ -1,0 +1,58 @@
+"""Pig, a game of one die and some nerve."""
+
+from typing import NamedTuple
+
+from ..game import CHANCE, MAX, MIN, Game, Player, whole
+
+DIE = tuple((face, 1 / 6) for face in range(1, 7))
+
+
+class Turn(NamedTuple):
+    mover: Player
+    mine: int  # The mover's banked points.
+    theirs: int
+    total: int = 0  # This turn's points, still at risk.
+    rolling: bool = False
+
+
+class Pig(Game):
+    """Roll to add to the turn's total, which a 1 wipes out, or hold to bank it.
+
+    Reaching `goal`, banked plus total, wins at once. States repeat, so a search needs a depth.
+    """
+
+    initial = Turn(MAX, 0, 0)
+
+    def __init__(self, goal: int = 100) -> None:
+        self.goal = whole("goal", goal, 1)
+
+    def player(self, state: Turn) -> Player:
+        return CHANCE if state.rolling else state.mover
+
+    def actions(self, state: Turn) -> tuple[str | int, ...]:
+        if state.rolling:
+            return (1, 2, 3, 4, 5, 6)
+        return ("roll", "hold") if state.total else ("roll",)
+
+    def chances(self, state: Turn) -> tuple[tuple[int, float], ...]:
+        return DIE
+
+    def result(self, state: Turn, action: str | int) -> Turn:
+        mover, mine, theirs, total, _ = state
+        if action == "roll":
+            return Turn(mover, mine, theirs, total, rolling=True)
+        if action == "hold":
+            return Turn(mover.opponent, theirs, mine + total)
+        if action == 1:
+            return Turn(mover.opponent, theirs, mine)
+        return Turn(mover, mine, theirs, total + int(action))
+
+    def is_terminal(self, state: Turn) -> bool:
+        return state.mine + state.total >= self.goal
+
+    def utility(self, state: Turn, player: Player) -> float:
+        return 1 if player is state.mover else -1
+
+    def describe(self, state: Turn) -> str:
+        banked = {state.mover: state.mine, state.mover.opponent: state.theirs}
+        return f"MAX {banked[MAX]}, MIN {banked[MIN]}\n{state.mover} has {state.total} at risk"

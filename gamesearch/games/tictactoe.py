@@ -1,0 +1,74 @@
+"""Tic-tac-toe, on any board."""
+
+from functools import cached_property
+
+from ..game import MAX, MIN, Game, Player, whole
+from .text import MAX_SIDE, read_grid
+
+Cell = tuple[int, int]
+
+
+def lines_of(rows: int, cols: int, k: int) -> list[tuple[Cell, ...]]:
+    """Every straight run of k cells on a board."""
+    return [
+        tuple((row + i * down, col + i * right) for i in range(k))
+        for row in range(rows)
+        for col in range(cols)
+        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+        if row + (k - 1) * down < rows and 0 <= col + (k - 1) * right < cols
+    ]
+
+
+class TicTacToe(Game):
+    """Get k in a row. X is MAX. A state is the cells in reading order, like "XX.OO.X.."."""
+
+    def __init__(self, rows: int = 3, cols: int = 3, k: int = 3) -> None:
+        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
+        self.k = whole("k", k, 1, max(rows, cols))
+        self.initial = "." * (rows * cols)
+        self._cells = [divmod(i, self.cols) for i in range(rows * cols)]
+
+    @cached_property
+    def _slices(self) -> list[slice]:
+        lines = lines_of(self.rows, self.cols, self.k)
+        runs = [[row * self.cols + col for row, col in line] for line in lines]
+        return [slice(run[0], run[-1] + 1, run[1] - run[0] if run[1:] else 1) for run in runs]
+
+    def player(self, state: str) -> Player:
+        return MAX if state.count("X") == state.count("O") else MIN
+
+    def actions(self, state: str) -> list[Cell]:
+        return [self._cells[i] for i, mark in enumerate(state) if mark == "."]
+
+    def result(self, state: str, action: Cell) -> str:
+        i = action[0] * self.cols + action[1]
+        return state[:i] + ("X" if self.player(state) is MAX else "O") + state[i + 1 :]
+
+    def is_terminal(self, state: str) -> bool:
+        return "." not in state or self._has_line(state, "O" if self.player(state) is MAX else "X")
+
+    def utility(self, state: str, player: Player) -> float:
+        score = self._has_line(state, "X") - self._has_line(state, "O")
+        return score if player is MAX else -score
+
+    def _has_line(self, state: str, mark: str) -> bool:
+        return mark * self.k in map(state.__getitem__, self._slices)
+
+    def grid(self, state: str) -> list[str]:
+        """The rows, top first, as strings of X, O and full stops."""
+        return [state[i : i + self.cols] for i in range(0, len(state), self.cols)]
+
+    def describe(self, state: str) -> str:
+        return "\n".join(self.grid(state))
+
+    def parse(self, text: str) -> str:
+        """The state in a diagram such as "XX. OO. X..". An impossible one is refused."""
+        state = "".join(read_grid(text, self.rows, self.cols))
+        last, other = "OX" if self.player(state) is MAX else "XO"
+        cells = range(len(state))
+        wins = [set(cells[line]) for line in self._slices if state[line] == last * self.k]
+        if self._has_line(state, other):
+            raise ValueError(f"impossible position: {last} moved after {other} had won")
+        if wins and not set.intersection(*wins):
+            raise ValueError(f"impossible position: {last} played on after winning")
+        return state

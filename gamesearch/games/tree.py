@@ -1,0 +1,76 @@
+"""A game given as its whole tree."""
+
+from collections.abc import Iterable
+from random import Random
+from typing import Any
+
+from ..game import MAX, MIN, Game, Player, whole
+from .tree_nodes import MAX_NESTING, MAX_NODES, Subtree, build
+from .tree_text import TreeReader
+
+
+class TreeGame(Game):
+    """A tree of nested lists with MAX's utilities at the leaves. An action is a child's index.
+
+    Plain lists alternate, beginning with `first`; Max, Min and Chance say whose node it is.
+    """
+
+    def __init__(self, nested: Any, first: Player = MAX) -> None:
+        if first not in (MAX, MIN):
+            raise ValueError(f"first must be MAX or MIN, not {first!r}")
+        self.initial = build(nested, first)
+        leaves = self.initial.leaves()
+        low, high = min(leaves), max(leaves)
+        if low == high:  # Leave room for an evaluation to lie strictly inside.
+            low, high = -abs(low) - 1, abs(low) + 1
+        self.utility_range = (low, high)
+
+    @classmethod
+    def parse(cls, text: str, first: Player = MAX) -> "TreeGame":
+        """Read "((3 12) (2 4))", "Max(Max(1, 9), 5)" or "((0.9: 4, 0.1: -6) 2)"."""
+        nested = TreeReader(text).read()
+        try:
+            return cls(nested, first)
+        except TypeError:  # Only a `probability: child` pair can be out of place.
+            raise ValueError("a chance node's `probability: child` pairs need brackets") from None
+
+    @classmethod
+    def uniform(cls, leaves: Iterable[float], branching: int) -> "TreeGame":
+        """The tree with these leaves, left to right, and `branching` children at every node."""
+        whole("branching", branching, 2)
+        level: list[Any] = list(leaves)
+        number = len(level)
+        while len(level) != 1:
+            if not level or len(level) % branching:
+                raise ValueError(f"{number} leaves do not fill a tree: use a power of {branching}")
+            level = [level[i : i + branching] for i in range(0, len(level), branching)]
+        return cls(level[0])
+
+    @classmethod
+    def random(cls, branching: int, depth: int, *, seed: int | None = None) -> "TreeGame":
+        """A uniform tree whose n leaves are the numbers 1 to n, shuffled."""
+        number = whole("branching", branching, 2) ** whole("depth", depth, 0, MAX_NESTING)
+        if number > MAX_NODES:
+            raise ValueError(f"{branching}^{depth} leaves pass the limit of {MAX_NODES:,} nodes")
+        return cls.uniform(Random(seed).sample(range(1, number + 1), number), branching)
+
+    def player(self, state: Subtree) -> Player:
+        return state.player
+
+    def actions(self, state: Subtree) -> list[int]:
+        return list(range(len(state.children)))
+
+    def chances(self, state: Subtree) -> list[tuple[int, float]]:
+        return list(enumerate(state.odds))
+
+    def result(self, state: Subtree, action: int) -> Subtree:
+        return state.children[action]
+
+    def is_terminal(self, state: Subtree) -> bool:
+        return not state.children
+
+    def utility(self, state: Subtree, player: Player) -> float:
+        return state.value if player is MAX else -state.value
+
+    def __repr__(self) -> str:
+        return f"TreeGame({self.initial})"

@@ -1,0 +1,62 @@
+"""Set the course up in .venv, then open it or test it.
+
+python start.py [JUPYTERLAB OPTIONS]     open JupyterLab on lesson 00
+python start.py test [PYTEST OPTIONS]    run the unit tests and every notebook
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def run(*command: str) -> int:
+    """Run a command to its end. Ctrl-C reaches it directly, so it decides when to stop."""
+    process = subprocess.Popen(command, cwd=ROOT)
+    while True:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            pass
+
+
+def install(extra: str) -> None:
+    """Install the course, unless the stamp of a finished install says that it is current."""
+    recipe = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    stamp = VENV / ("installed-" + hashlib.sha256(recipe).hexdigest()[:16])
+    usable = stamp.exists() and os.path.exists(PYTHON)
+    if usable and stamp.read_text() in (extra, "[test]"):
+        return
+    print("Installing the course into .venv. This happens once.", flush=True)
+    if usable:
+        stamp.unlink()  # If this install is interrupted, the next starts from nothing.
+    elif run(sys.executable, "-m", "venv", "--clear", str(VENV)):
+        sys.exit("Could not make .venv. On Debian or Ubuntu, install python3-venv first.")
+    pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    uv = (PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON)
+    # uv is many times faster, but only pip reads a campus network's pip settings.
+    if run(*pip, "uv") or (run(*uv, "-e", "." + extra) and run(*pip, "-e", "." + extra)):
+        sys.exit("The install did not finish. Check the network and run this command again.")
+    stamp.write_text(extra)
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[:1] == ["test"]:
+        install("[test]")
+        return run(PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile", *arguments[1:])
+    if arguments and (arguments[0] in ("-h", "--help") or not arguments[0].startswith("-")):
+        print(__doc__)
+        return 0 if arguments[0].startswith("-") else 2
+    install("")
+    return run(PYTHON, "-m", "gamesearch", "lab", "notebooks", *arguments)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("gamesearch needs Python 3.11 or newer; this is " + sys.version.split()[0])
+    sys.exit(main(sys.argv[1:]))
