@@ -1,0 +1,60 @@
+"""Evaluation functions and move orders. Every value is MAX's, and lies strictly inside (-1, 1)."""
+
+from math import inf, isnan, nextafter
+
+from .game import MAX, MIN, Game, State
+from .games import ConnectFour, Isolation, Pig
+
+__all__ = ["centre_first", "connect_four_lines", "isolation_mobility", "pig_lead", "squash"]
+
+ALMOST_ONE = nextafter(1, 0)
+
+
+def squash(score: float, scale: float = 1) -> float:
+    """Map any score into (-1, 1), keeping the order. A score of `scale` becomes 0.5."""
+    if not 0 < scale < inf:
+        raise ValueError(f"scale must be positive and finite, not {scale}")
+    if abs(score) >= scale * 1e15:  # The quotient would round to 1.
+        return ALMOST_ONE if score > 0 else -ALMOST_ONE
+    if isnan(score):
+        raise ValueError("the score is NaN, which has no place in an order")
+    return score / (abs(score) + scale)
+
+
+def connect_four_lines(
+    game: Game, state: State, two: float = 10, three: float = 100, centre: float = 1
+) -> float:
+    """Score the lines that only one player has discs in, and each disc in the centre column."""
+    if not isinstance(game, ConnectFour):
+        raise TypeError(f"connect_four_lines needs a ConnectFour, not {game!r}")
+    x, o = state
+    x_twos, x_threes = game.open_lines(x, o)
+    o_twos, o_threes = game.open_lines(o, x)
+    middle = (x & game.centre).bit_count() - (o & game.centre).bit_count()
+    return squash(two * (x_twos - o_twos) + three * (x_threes - o_threes) + centre * middle, 100)
+
+
+def centre_first(game: Game, state: State) -> list[int]:
+    """Connect Four's open columns from the middle outwards: a good `order`."""
+    if not isinstance(game, ConnectFour):
+        raise TypeError(f"centre_first needs a ConnectFour, not {game!r}")
+    return sorted(game.actions(state), key=lambda col: abs(2 * col - game.cols + 1))
+
+
+def isolation_mobility(game: Game, state: State) -> float:
+    """MAX's number of moves minus MIN's."""
+    if not isinstance(game, Isolation):
+        raise TypeError(f"isolation_mobility needs an Isolation, not {game!r}")
+    return squash(game.mobility(state, MAX) - game.mobility(state, MIN), 4)
+
+
+def pig_lead(game: Game, state: State) -> float:
+    """MAX's lead as a share of the goal, counting the turn's total as banked.
+
+    It is linear in points, because expectiminimax averages it. Being about to start a turn is
+    worth 4 points, half of what an average turn earns; banking passes that to the opponent.
+    """
+    if not isinstance(game, Pig):
+        raise TypeError(f"pig_lead needs a Pig, not {game!r}")
+    lead = state.mine + state.total - state.theirs + (-4 if state.total else 4)
+    return (lead if state.mover is MAX else -lead) / (game.goal + 4)

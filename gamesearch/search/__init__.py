@@ -1,0 +1,1 @@
+"""The searchers, one to a file. Import them from `gamesearch`."""

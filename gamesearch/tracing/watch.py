@@ -1,0 +1,161 @@
+"""A stand-in for a game that notes what a searcher asks of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+from typing import Any, NoReturn
+
+from ..game import MAX, Action, Game, Player, State
+
+
+class OverBudget(BaseException):
+    """Stops a searcher, even one that catches Exception."""
+
+
+class Handle:
+    """What a watched searcher holds in place of a state: that state, at one place in the tree.
+
+    It hashes, compares and reads as the state does. Its own fields are private, so that they
+    never hide the state's.
+    """
+
+    __slots__ = ("_state", "_path", "_children", "_moves", "_visited", "_score")
+
+    def __init__(self, state: State, path: tuple[Action, ...] = ()) -> None:
+        self._state, self._path, self._visited = state, path, False
+        self._children: dict[Action, Handle] = {}
+        self._moves: Sequence[Action] = ()  # What the searcher was told it could play.
+        self._score: float | None = None  # MAX's utility or evaluation, if it was asked for.
+
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+    def __eq__(self, other: object) -> bool:
+        return self._state == unwrap(other)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "_state":
+            raise AttributeError(name)
+        return getattr(self._state, name)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._state[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._state)
+
+    def __contains__(self, item: Any) -> bool:
+        return item in self._state
+
+    def __len__(self) -> int:
+        return len(self._state)
+
+    def __bool__(self) -> bool:
+        return bool(self._state)
+
+    def __repr__(self) -> str:
+        return repr(self._state)
+
+    def __deepcopy__(self, memo: object = None) -> "Handle":
+        return self  # States are immutable.
+
+    __copy__ = __deepcopy__
+
+    def _refuse(self, other: object = None) -> NoReturn:
+        raise TypeError(
+            "a traced searcher may index, hash and compare states for equality, but not compute "
+            "with them: do that in the game's methods, or in evaluate= or order="
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = __add__ = __radd__ = __sub__ = __rsub__ = _refuse
+    __mul__ = __mod__ = __floordiv__ = __and__ = __or__ = __neg__ = __index__ = _refuse
+
+
+def unwrap(thing: Any) -> Any:
+    if type(thing) is Handle:
+        return thing._state
+    return thing._game if type(thing) is Watched else thing
+
+
+class Watched(Game):
+    """Plays as `game` does, on handles. With `keep`, the handles form a lasting tree."""
+
+    def __init__(self, game: Game, state: State, keep: bool, limit: float = inf) -> None:
+        self._game, self._keep, self._limit = game, keep, limit
+        self.utility_range = game.utility_range
+        self._root = Handle(state)
+        self.initial = self._root if state == game.initial else game.initial
+        self._visits = self._leaves = self._calls = 0
+        self._notify: Callable[[str, Handle], None] | None = None
+
+    def _visit(self, node: Any) -> Handle:
+        if type(node) is not Handle:
+            raise TypeError("a traced searcher must get each state from game.result")
+        if not node._visited:
+            node._visited = True
+            self._visits += 1
+            if self._notify:
+                self._notify("enter", node)
+        self._calls += 1
+        if self._visits > self._limit or self._calls > 200 * self._limit:
+            raise OverBudget
+        return node
+
+    def _scored(self, node: Handle, score: float) -> None:
+        first, node._score = node._score is None, score
+        self._leaves += first
+        if first and self._notify:
+            self._notify("leaf", node)
+
+    def player(self, state: Handle) -> Player:
+        return self._game.player(unwrap(state))
+
+    def is_terminal(self, state: Handle) -> bool:
+        return self._game.is_terminal(self._visit(state)._state)
+
+    def actions(self, state: Handle) -> Sequence[Action]:
+        actions = self._game.actions(self._visit(state)._state)
+        state._moves = tuple(actions)
+        return actions
+
+    def chances(self, state: Handle) -> Sequence[tuple[Action, float]]:
+        pairs = self._game.chances(self._visit(state)._state)
+        state._moves = [outcome for outcome, _ in pairs]
+        return pairs
+
+    def utility(self, state: Handle, player: Player) -> float:
+        self._scored(state, self._game.utility(self._visit(state)._state, MAX))
+        return self._game.utility(state._state, player)
+
+    def result(self, state: Handle, action: Action) -> Handle:
+        if type(state) is not Handle:
+            self._visit(state)
+        if not self._keep:
+            return Handle(self._game.result(state._state, action))
+        if action not in state._children:
+            child = self._game.result(state._state, action)
+            state._children[action] = Handle(child, (*state._path, action))
+        return state._children[action]
+
+    def describe(self, state: Handle) -> str:
+        return self._game.describe(unwrap(state))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "_game":
+            raise AttributeError(name)
+        found = getattr(self._game, name)
+        return self._option(name, found) if callable(found) else found
+
+    def _option(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        """`function`, called on the real game and state, so that its own probing is not counted."""
+
+        def call(*args: Any, **options: Any) -> Any:
+            node = next((arg for arg in args if type(arg) is Handle), None)
+            answer = function(*map(unwrap, args), **{k: unwrap(v) for k, v in options.items()})
+            if node is not None and name == "evaluate":
+                self._scored(self._visit(node), answer)
+            elif node is not None and name in ("order", "unquiet") and answer is not None:
+                answer = list(answer)
+                self._visit(node)._moves = tuple(answer)
+            return answer
+
+        return call

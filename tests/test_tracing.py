@@ -1,0 +1,108 @@
+import sys
+from functools import cache
+from math import inf
+
+import pytest
+import styles
+from hypothesis import given
+from support import TEXTBOOK, Countdown, brute, trees
+
+import gamesearch as gs
+from gamesearch import MAX, alphabeta, count_nodes, trace
+from gamesearch.course.oracle import pruned_search
+from gamesearch.games import ConnectFour, Max, Min, TicTacToe, TreeGame
+from gamesearch.heuristics import centre_first, connect_four_lines
+
+STYLES = [
+    (alphabeta, {}),
+    (styles.pair, {}),
+    (styles.one_function, {}),
+    (styles.nega, {"negamax": True, "window": ("lo", "hi")}),
+    (styles.children_first, {}),
+]
+
+
+@pytest.mark.parametrize("search, options", STYLES)
+def test_the_textbook_tree(search, options):
+    run = trace(search, TreeGame(TEXTBOOK), **options)
+    nodes = run.graph.nodes
+    assert run.result == gs.Result(action=0, value=3) and len(run.leaves) == 7
+    assert [nodes[1,][key] for key in ("value", "bound", "alpha", "beta")] == [2, "≤", 3, inf]
+    assert (nodes[2,]["bound"], nodes[2, 1]["beta"]) == ("=", 14)
+    skipped = "generated" if search is styles.children_first else "pruned"
+    assert nodes[1, 1]["status"] == nodes[1, 2]["status"] == skipped
+
+
+@pytest.mark.parametrize("search, options", STYLES)
+@given(trees())
+def test_every_style_gives_the_same_trace(search, options, nested):
+    game = TreeGame(nested)
+    run = trace(search, game, **options)
+    seen = {p: d for p, d in run.graph.nodes(data=True) if d["status"] == "visited"}
+    assert {path: data["value"] for path, data in seen.items()} == pruned_search(game.initial)
+    assert count_nodes(search, game).nodes == len(seen) == len(run.visited)
+    for data in seen.values():
+        true, value = brute(game, data["state"]), data["value"]
+        assert {"=": true == value, "≤": true <= value, "≥": true >= value}[data["bound"]]
+
+
+@given(trees(chance=True))
+def test_star1_bounds_are_true(nested):
+    game = TreeGame(nested)
+    for _, data in trace(gs.star1, game).graph.nodes(data=True):
+        if "value" in data:
+            gap = brute(game, data["state"]) - data["value"]
+            assert {"=": abs(gap), "≤": gap, "≥": -gap}[data["bound"]] < 1e-6
+
+
+def test_stock_negamax_is_shown_for_max_and_has_no_window():
+    data = trace(gs.negamax, TreeGame(TEXTBOOK)).graph.nodes[0,]
+    assert data["value"] == 3 and "alpha" not in data
+
+
+def test_a_cache_hit_is_not_pruning():
+    def remembering(game, state):
+        @cache
+        def value(s):
+            if game.is_terminal(s):
+                return game.utility(s, MAX)
+            best = max if game.player(s) is MAX else min
+            return best(value(game.result(s, a)) for a in game.actions(s))
+
+        return value(state)
+
+    run = trace(remembering, TreeGame(Max(Min(1, 2), Min(1, 2))))
+    assert run.pruned == [] and run.graph.nodes[1,]["status"] == "generated"
+
+
+def test_evaluate_and_order_get_the_real_game():
+    game, options = (
+        ConnectFour(),
+        {"depth": 3, "evaluate": connect_four_lines, "order": centre_first},
+    )
+    run = trace(alphabeta, game, **options)
+    assert run.result == alphabeta(game, **options) and run.leaves[0] == (3, 3, 3)
+
+
+def test_failures_keep_the_partial_trace_and_restore_the_tracer():
+    def broken(game, state):
+        game.is_terminal(game.result(state, "down"))
+        return state - 1
+
+    def stubborn(game, state):
+        while True:
+            try:  # noqa: SIM105
+                game.actions(state)
+            except Exception:
+                pass
+
+    before = sys.gettrace()
+    with pytest.raises(TypeError, match="not compute") as caught:
+        trace(broken, Countdown())
+    assert caught.value.trace.visited == [("down",)]
+    for search in stubborn, gs.minimax:
+        with pytest.raises(ValueError, match="max_nodes=50"):
+            trace(search, TicTacToe(), max_nodes=50)
+    with pytest.raises(ValueError, match="one depth at a time"):
+        trace(gs.iterative_deepening, ConnectFour(), seconds=1)
+    assert sys.gettrace() is before
