@@ -1,0 +1,19 @@
+"""Agents, the clock and tournaments."""
+
+from .agents import agent
+from .baselines import isolation_agents, random_agent
+from .match import play_game
+from .progress import progress
+from .results import interval, read_log
+from .round_robin import tournament
+
+__all__ = [
+    "agent",
+    "interval",
+    "isolation_agents",
+    "play_game",
+    "progress",
+    "random_agent",
+    "read_log",
+    "tournament",
+]

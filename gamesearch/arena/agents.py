@@ -1,0 +1,85 @@
+"""Agents: callables `(game, state) -> action`, made from searchers."""
+
+from collections.abc import Callable, Iterator
+from inspect import signature
+from random import Random
+from typing import Any
+
+from ..game import Action, Game, State
+from ..search.mcts import MCTS, uct
+
+Agent = Callable[[Game, State], Any]
+
+
+def agent(searcher: Callable[..., Any], **options: Any) -> Agent:
+    """An agent that plays `searcher(game, state, **options).action`.
+
+    A searcher that takes a `seed` gets a fresh one each move, drawn from the game's seed.
+    A generator such as `deepen` becomes an agent that yields. `uct`, `MCTS` and its subclasses
+    keep their tree from move to move.
+    """
+    if not callable(searcher):
+        raise TypeError(f"agent needs a searcher, as in agent(alphabeta), not {searcher!r}")
+    if searcher is uct or (isinstance(searcher, type) and issubclass(searcher, MCTS)):
+        return TreeAgent(MCTS if searcher is uct else searcher, options)
+    signature(searcher).bind_partial(None, None, **options)  # Report a misspelt option now.
+    return SearchAgent(searcher, options)
+
+
+class SearchAgent:
+    def __init__(self, searcher: Callable[..., Any], options: dict[str, Any]) -> None:
+        self.searcher, self.options = searcher, options
+        self.rng = Random(options.get("seed"))
+        self.seeded = "seed" in signature(searcher).parameters
+
+    def start(self, game: Game, seed: int) -> None:
+        self.rng = Random(f"{seed} {self.options.get('seed')}")
+        if warm_up := getattr(self.searcher, "warm_up", None):
+            warm_up(game)  # Compiled searchers load their code off the clock.
+
+    def __call__(self, game: Game, state: State) -> Any:
+        seed = {"seed": self.rng.getrandbits(32)} if self.seeded else {}
+        answer = self.searcher(game, state, **self.options | seed)
+        return (r.action for r in answer) if isinstance(answer, Iterator) else answer.action
+
+
+class TreeAgent(SearchAgent):
+    """Monte Carlo search that keeps the subtree under the moves played, for one game."""
+
+    def __init__(self, searcher: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(searcher, options)
+        self.budget = {name: options.get(name) for name in ("iterations", "seconds")}
+        self.settings = {k: v for k, v in options.items() if k not in (*self.budget, "seed")}
+        signature(searcher).bind(None, None, **self.settings)
+        self.search: MCTS | None = None
+
+    def start(self, game: Game, seed: int) -> None:
+        super().start(game, seed)
+        self.finish()
+
+    def finish(self) -> None:
+        self.search = None
+
+    def __call__(self, game: Game, state: State) -> Action:
+        search = self.search
+        if search is None or search.game is not game:
+            search = self.searcher(game, state, seed=self.rng.getrandbits(32), **self.settings)
+        search.advance(state)
+        action = search.run(**self.budget).action
+        self.search = None if game.is_terminal(state) else search
+        if self.search:
+            search.advance(game.result(state, action))
+            self.search = search if search.root.player else None
+        return action
+
+
+def proposals(agent: Agent, game: Game, state: State) -> Iterator[Action]:
+    """The agent's ever better actions. A plain agent has just one."""
+    answer = agent(game, state)
+    yield from answer if isinstance(answer, Iterator) else [answer]
+
+
+def notify(agent: Agent, event: str, *arguments: Any) -> None:
+    """Call the agent's `start` or `finish`, if it has one."""
+    if method := getattr(agent, event, None):
+        method(*arguments)

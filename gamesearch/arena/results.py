@@ -1,0 +1,153 @@
+"""What a tournament showed, and how sure we can be of it."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable
+from itertools import permutations
+from math import log10, sqrt
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..game import Action, Game, branches
+from . import log
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def interval(wins: float, games: int) -> tuple[float, float, float]:
+    """The share of wins, and the two ends of its 95% Wilson interval."""
+    if not 0 <= wins <= games or games == 0:
+        raise ValueError(f"cannot have {wins} wins in {games} games")
+    share, z = wins / games, 1.959964
+    centre = share + z * z / (2 * games)
+    spread = z * sqrt(share * (1 - share) / games + (z / (2 * games)) ** 2)
+    low, high = ((centre + side * spread) / (1 + z * z / games) for side in (-1, 1))
+    return share, max(0, min(low, share)), min(1, max(high, share))
+
+
+def read_log(path: str | PathLike[str], game: Game | None = None) -> "Results":
+    """The results in a tournament's log, finished or not. Give the `game` to replay them."""
+    settings, rows, _ = log.read(Path(path))
+    if settings is None:
+        raise ValueError(f"{path} is empty")
+    if game is not None and repr(game) != settings.get("game"):
+        raise ValueError(f"{path} is a log of {settings.get('game')}, not of {game!r}")
+    return Results(game, list(settings["agents"]), rows.values())
+
+
+class Results:
+    """`games` has a row a game. A draw counts as half a win in scores and ratings."""
+
+    def __init__(self, game: Game | None, names: list[str], rows: Iterable[log.Row]) -> None:
+        from pandas import DataFrame
+
+        self.game, self.names = game, names
+        self._rows = sorted(rows, key=lambda row: row["number"])
+        self.games = DataFrame(self._rows, columns=[*log.FIELDS, "worker"]).set_index("number")
+        self._played: Counter[tuple[str, str]] = Counter()
+        self._won: Counter[tuple[str, str]] = Counter()
+        for row in self._rows:
+            for pair in permutations((row["first"], row["second"])):
+                self._played[pair] += 1
+                self._won[pair] += row["winner"] == pair[0]
+
+    def _points(self, name: str, other: str) -> float:
+        return (self._played[name, other] + self._won[name, other] - self._won[other, name]) / 2
+
+    def score(self, name: str, opponent: str) -> tuple[float, float, float]:
+        """One agent's share of the points against another, with its 95% interval."""
+        if not self._played[name, opponent]:
+            raise ValueError(f"{name!r} did not play {opponent!r}; the agents are {self.names}")
+        return interval(self._points(name, opponent), self._played[name, opponent])
+
+    def win_rates(self) -> "DataFrame":
+        """Each row's score against each column, as text: "90% (70–97)"."""
+        from pandas import DataFrame
+
+        table = DataFrame("", index=self.names, columns=self.names)
+        for pair in +self._played:
+            share, low, high = self.score(*pair)
+            table.loc[pair] = f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+        return table.rename_axis("agent")
+
+    def ratings(self) -> dict[str, float]:
+        """Elo ratings with mean 1500, from a Bradley-Terry fit.
+
+        Each pairing gets one imaginary draw, so that a perfect score has a finite rating.
+        """
+        strength = dict.fromkeys(self.names, 1.0)
+        rivals = {a: [b for b in self.names if self._played[a, b]] for a in self.names}
+        points = {a: sum(self._points(a, b) + 0.5 for b in rivals[a]) for a in self.names}
+        for _ in range(2000):  # Zermelo's iteration.
+            before = dict(strength)
+            for a in filter(rivals.get, self.names):
+                pull = sum(
+                    (self._played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]
+                )
+                strength[a] = points[a] / pull
+            if all(abs(strength[a] / before[a] - 1) < 1e-8 for a in self.names):
+                break
+        mean = sum(map(log10, strength.values())) / len(strength)
+        return {name: 1500 + 400 * (log10(s) - mean) for name, s in strength.items()}
+
+    def standings(self) -> "DataFrame":
+        """A row an agent, best rating first. `low` and `high` bound `score` at 95%."""
+        from pandas import DataFrame
+
+        rows = []
+        for name, rating in sorted(self.ratings().items(), key=lambda item: -round(item[1], 3)):
+            games = sum(self._played[name, other] for other in self.names)
+            won = sum(self._won[name, other] for other in self.names)
+            lost = sum(self._won[other, name] for other in self.names)
+            forfeits = sum(who == name for who, _ in self._forfeits())
+            score = interval((games + won - lost) / 2, games) if games else (None,) * 3
+            rows.append(
+                (name, round(rating), games, won, games - won - lost, lost, forfeits, *score)
+            )
+        columns = "agent rating games won drawn lost forfeits score low high"
+        return DataFrame(rows, columns=columns.split()).set_index("agent").round(3)
+
+    def _forfeits(self) -> list[tuple[str, str]]:
+        lost = (row for row in self._rows if row["forfeit"])
+        return [(r["second" if r["winner"] == r["first"] else "first"], r["forfeit"]) for r in lost]
+
+    def actions(self, number: int) -> list[Action]:
+        """The actions of one game, ready for `game.play`."""
+        if self.game is None:
+            raise ValueError("to replay a log, name its game: read_log(path, game)")
+        if number not in self.games.index:
+            raise ValueError(f"there is no game {number}")
+        state, actions = self.game.initial, []
+        for index in self.games.loc[number, "moves"]:
+            legal = branches(self.game, state)
+            if index not in range(len(legal)):
+                raise ValueError(f"game {number} has a move that {self.game!r} does not allow")
+            actions.append(legal[int(index)])
+            state = self.game.result(state, actions[-1])
+        return actions
+
+    def move_times(self, name: str) -> list[float]:
+        """The seconds that each of an agent's moves took."""
+        return [
+            seconds
+            for row in self._rows
+            for seconds, seat in zip(row["times"], row.get("seats", ""), strict=False)
+            if seat != "-" and row["first" if seat == "1" else "second"] == name
+        ]
+
+    def to_csv(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write the standings for a spreadsheet."""
+        table = self.standings().reset_index()
+        table["agent"] = table["agent"].map(_as_text)
+        with open(path, "w" if overwrite else "x", newline="", encoding="utf-8-sig") as file:
+            table.to_csv(file, index=False, quoting=csv.QUOTE_NONNUMERIC)
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self._rows)} games between {len(self.names)} agents>"
+
+
+def _as_text(name: Any) -> str:
+    """A leading apostrophe keeps "=1+1" from running, and "007" from becoming 7."""
+    return name if name[:1].isalpha() and name.upper() not in ("TRUE", "FALSE") else "'" + name
