@@ -1,0 +1,100 @@
+"""Draw the most visited part of a Monte Carlo tree."""
+
+from heapq import nlargest
+
+import networkx as nx
+from matplotlib.axes import Axes
+
+from ..search.mcts_tree import Node
+from .mcts_history import History, Stats
+from .outline import Path
+from .style import add_label
+from .tree_picture import Look, TreePicture
+from .trees import action_name
+
+LEVELS = 4
+
+
+def path_of(node: Node) -> Path:
+    return tuple(n.action for n in node.lineage()[-2::-1])
+
+
+def most_visited(history: History, step: int, room: int) -> nx.DiGraph:
+    """On each of the top levels, the step's own path and the busiest nodes: `room` at most."""
+    graph, level = nx.DiGraph(), [history.root]
+    line = set(history.steps[step].node.lineage())
+    for _ in range(LEVELS + 1):
+        below: dict[Node, Stats] = {}
+        for node in level:
+            path, stats = path_of(node), history.stats(node, step)
+            graph.add_node(path, state=node.state, player=node.player, folded=False, stats=stats)
+            graph.add_edges_from([(path[:-1], path)] if path else [])
+            below |= sorted(history.children(node, step).items(), key=_by_move)
+        kept = nlargest(room, below, key=lambda node: (node in line, below[node].visits))
+        level = [node for node in below if node in kept]
+    return graph
+
+
+def _by_move(item: tuple[Node, Stats]) -> tuple[int, str]:
+    name = str(item[0].action)
+    return len(name), name
+
+
+def stat_labels(stats: Stats) -> tuple[str, str]:
+    mean = f"Q={stats.mean:.2f}" if stats.visits else "new"
+    return f"N={stats.visits}", "proven" if stats.proven else mean
+
+
+class StatPicture(TreePicture):
+    """Each level is spread over the full width. A node has its move beside it, N and Q below."""
+
+    margin = 88
+
+    def columns(self) -> dict[Path, float]:
+        last = (
+            max(sum(len(path) == depth for path in self.graph) for depth in range(LEVELS + 1)) - 1
+        )
+        last = max(last, min(6, len(self.graph) - 1))
+        x: dict[Path, float] = {(): last / 2}
+        level: list[Path] = [()]
+        while families := [list(self.graph.succ[path]) for path in level if self.graph.succ[path]]:
+            level = [path for family in families for path in family]
+            # Each node's wish, less its rank: in that form, "not overlapping" means "rising".
+            wish = [x[f[0][:-1]] + i - (len(f) - 1) / 2 for f in families for i in range(len(f))]
+            wish = [min(max(w - rank, 0), last - len(level) + 1) for rank, w in enumerate(wish)]
+            for rank, path in enumerate(level):
+                x[path] = rank + (max(wish[: rank + 1]) + min(wish[rank:])) / 2
+        return x
+
+    def label_tip(self, path: Path, gap: float, letters: float, number: int) -> None:
+        (x, y), size = self.at[path], min(11.5, (self.slot - 4) / letters, self.rise / 6)
+        self.radius[path] = radius = min(10, self.rise / 8, self.slot / 5.5)
+        name = action_name(None, path[-1]) if path else ""
+        fit = min(size + 1, (self.slot - 2 * radius - 3) / (0.66 * max(1, len(name))))
+        move = add_label(self.ax, x + radius + 1.5, y, "", fit, False, ha="left", weight="bold")
+        notes = [add_label(self.ax, x, y + radius + size * down, "", size) for down in (0.9, 2)]
+        self.labels[path], self.drop[path] = [move, *notes], radius + 2.7 * size
+
+    label_inner = label_tip
+
+
+def draw_step(ax: Axes, history: History, step: int) -> None:
+    """The tree after a step, with that step's path picked out."""
+    width = ax.get_window_extent().width * 72 / ax.figure.dpi
+    graph = most_visited(history, step, max(3, int((width - 52) / 42)))
+    done = history.steps[step]
+    here, looks = path_of(done.node), {}
+    for path, stats in graph.nodes(data="stats"):
+        on_path = step > 0 and path == here[: len(path)]
+        ring = on_path and (done.phase == "backpropagation" or path == here[:LEVELS])
+        tone, edge = "solid" if stats.visits else "hollow", "path" if on_path else "plain"
+        looks[path] = Look(
+            tone, edge, action_name(None, path[-1]) if path else "", stat_labels(stats), ring
+        )
+    widest = dict.fromkeys(looks, max(len(note) for look in looks.values() for note in look.notes))
+    picture = StatPicture(ax, graph, widest)
+    picture.show(looks)
+    size = sum(1 for past in history._stats.values() if past[0].step <= step)
+    notes = [f"showing {len(graph)} of {size:,} nodes"] * (size > len(graph))
+    notes += [f"the path goes {len(here) - LEVELS} deeper"] * (len(here) > LEVELS)
+    picture.footer.set_text("; ".join(notes))

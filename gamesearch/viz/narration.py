@@ -1,0 +1,124 @@
+"""One sentence for each moment of a traced search."""
+
+from dataclasses import replace
+
+from .._numbers import num
+from ..game import CHANCE, MAX, Player
+from ..games import TreeGame
+from ..tracing import Trace
+from ..tracing.frames import Event
+from .outline import Path, searched
+from .tree_picture import odds
+
+
+def plural(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+class Narrator:
+    """`events` are the trace's, with v filled in where the code has no such variable."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.nodes = trace, trace.graph.nodes
+        self.events: list[Event] = []
+        self.sentences: list[str] = []
+        self.latest: dict[Path, Event] = {}
+        self.answers: dict[Path, float | None] = {}  # What each node last handed to its parent.
+        for event in trace._events:
+            before = self.latest.get(event.path, event)
+            if event.v is None and event.kind != "enter":
+                event = replace(event, v=self.running_value(event, before))
+            if event.kind in ("leaf", "return"):
+                self.answers[event.path] = event.v
+            self.sentences.append(getattr(self, "say_" + event.kind)(event, before))
+            self.events.append(event)
+            self.latest[event.path] = event
+        self.sentences.append(self.say_done())
+
+    def player(self, path: Path) -> Player:
+        return self.trace.game.player(self.nodes[path]["state"])
+
+    def running_value(self, event: Event, before: Event) -> float | None:
+        score = None if event.child is None else self.answers.get(event.child)
+        if score is None:
+            return self.nodes[event.path].get("value") if event.kind == "return" else before.v
+        if self.player(event.path) is CHANCE:
+            return (before.v or 0) + score * self.trace.graph.edges[event.path, event.child]["p"]
+        best = max if self.player(event.path) is MAX else min
+        return score if before.v is None else best(score, before.v)
+
+    def say_enter(self, event: Event, before: Event) -> str:
+        player = self.player(event.path)
+        where = "Go down to a node" if event.path else "Start at the root,"
+        who = "chance decides" if player is CHANCE else f"{player} chooses"
+        window = f", with α = {num(event.alpha)} and β = {num(event.beta)}"
+        return f"{where} where {who}{'' if event.alpha is None else window}."
+
+    def say_leaf(self, event: Event, before: Event) -> str:
+        if self.trace.game.is_terminal(self.nodes[event.path]["state"]):
+            return f"The game is over at this leaf, which is worth {num(event.v)} to MAX."
+        return f"This is the horizon, so the evaluation guesses: {num(event.v)} for MAX."
+
+    def say_update(self, event: Event, before: Event) -> str:
+        player, v = self.player(event.path), num(event.v)
+        score = num(self.answers.get(event.child or ()))
+        if player is CHANCE:
+            p = self.trace.graph.edges.get((event.path, event.child), {}).get("p", 0)
+            return f"This outcome adds {odds(p)} × {score} to the average, so v = {v} so far."
+        if event.v == before.v:
+            return f"The child gives {score}, no better for {player} than {v}, so v stays."
+        if before.v is None:
+            text = f"{player}'s first option gives {score}, so v = {v}"
+        else:
+            better = (event.v is not None and event.v > before.v) == (player is MAX)
+            text = (
+                f"{score} is {'better' if better else 'worse'} for {player} than {num(before.v)}, "
+            )
+            text += f"{'so' if better else 'yet'} v = {v}"
+        if event.alpha != before.alpha:
+            return f"{text}. MAX is now sure of at least that: α = {num(event.alpha)}."
+        if event.beta != before.beta:
+            return f"{text}. MIN can now hold MAX to that: β = {num(event.beta)}."
+        return text + "."
+
+    def say_cut(self, event: Event, before: Event) -> str:
+        skipped = sum(
+            not searched(self.trace, child) for child in self.trace.graph.succ[event.path]
+        )
+        skip = f"skip the other {'child' if skipped == 1 else f'{skipped} children'}"
+        player, v, alpha, beta = self.player(event.path), event.v, event.alpha, event.beta
+        if player is CHANCE:
+            return f"No luck in the rest could bring the average between α and β: {skip}."
+        if v is None or alpha is None or beta is None:
+            return f"The code decides to {skip}."
+        if player is MAX and v >= beta:
+            return f"{num(v)} ≥ β = {num(beta)}, so MIN will never come here: {skip}."
+        if player is not MAX and v <= alpha:
+            return f"{num(v)} ≤ α = {num(alpha)}, so MAX will never come here: {skip}."
+        reason = f"below β = {num(beta)}" if player is MAX else f"above α = {num(alpha)}"
+        return f"The code decides to {skip}, although v = {num(v)} is {reason}. Is that safe?"
+
+    def say_return(self, event: Event, before: Event) -> str:
+        if not self.trace.graph.succ[event.path]:
+            return f"Without looking any deeper, as from a table, this node returns {num(event.v)}."
+        meaning = {"≤": "at most that", "≥": "at least that"}.get(
+            self.nodes[event.path].get("bound")
+        )
+        if meaning:
+            return f"This node returns {num(event.v)}, a bound: its true value is {meaning}."
+        return f"This {self.player(event.path)} node is finished, and returns {num(event.v)}."
+
+    def say_done(self) -> str:
+        trace, game = self.trace, self.trace.game
+        if trace._unfinished:
+            return "The search stopped here, with an error."
+        value = getattr(trace.result, "value", self.nodes[()].get("value"))
+        action = getattr(trace.result, "action", None)
+        move = "" if action is None else f" and the chosen move is {action!r}"
+        seen = plural(len(trace.leaves), "leaf", "leaves")
+        tops = [path for path in trace.graph if not searched(trace, path)]
+        if isinstance(game, TreeGame) and trace._depth is None:
+            cut = plural(sum(len(self.nodes[p]["state"].leaves()) for p in tops), "leaf", "leaves")
+        else:
+            cut = plural(len(tops), "branch", "branches")
+        return f"Done: the value is {num(value)}{move}, with {seen} examined and {cut} pruned."

@@ -1,0 +1,158 @@
+"""Draw a game's tree, or what a search made of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+from matplotlib.axes import Axes
+
+from .._numbers import num
+from ..game import CHANCE, MAX, Game, State, whole
+from ..games import TreeGame
+from ..search.contract import root
+from ..tracing import Trace
+from . import style
+from .outline import Path, outline, searched
+from .style import PURPLE, add_label, panels, set_title
+from .tree_picture import Look, Namer, TreePicture
+
+
+def draw_tree(
+    source: Trace | Game,
+    state: State = None,
+    *,
+    ax: Axes | None = None,
+    depth: int | None = None,
+    boards: bool = False,
+    windows: bool = True,
+    horizon: int | None = None,
+    label: Namer | None = None,
+    title: str | None = None,
+) -> Axes:
+    """Draw a trace with its values and cuts, or a game's bare tree from `state`.
+
+    `depth` limits the levels shown, and a tree too large for the page is cut down further.
+    `boards` draws each position. `windows` shows α and β as they were on entering each node.
+    `horizon` rules a line below that level. `label(state, action)` names the edges.
+    """
+    if isinstance(source, Trace):
+        trace, game, state = source, source.game, source._top._state
+    else:
+        trace, game, state = None, source, root(source, state)
+    depth = None if depth is None else whole("depth", depth, 0)
+    if ax is None:
+        graph = fitted(game, state, trace, 715 / style.zoom, depth, boards)
+        ax = panels(width=10 if len(graph) > 8 or boards else 7, height=height(graph, boards))
+        settle(ax, title)
+    else:
+        graph = fitted(game, state, trace, settle(ax, title), depth, boards)
+    looks = final_looks(game, graph, trace, windows)
+    picture = make_picture(ax, game, graph, trace, looks, label, boards)
+    if horizon is not None:
+        y = picture.at[()][1] + (horizon + (0.72 if boards else 0.3)) * picture.rise
+        ax.axhspan(y, picture.height, color=PURPLE, alpha=0.12, lw=0, zorder=0)
+        ax.axhline(y, color=PURPLE, ls="--", lw=2, zorder=0)
+        add_label(ax, 2, y + 10, "horizon", 11, patch=False, ha="left", weight="bold")
+    return ax
+
+
+def settle(ax: Axes, title: str | None) -> float:
+    """Give the Axes its final size, since labels are fitted to it. Return its width in points."""
+    set_title(ax, title)
+    ax.set_axis_off()
+    figure: Any = ax.figure.figure
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    return ax.get_window_extent().width * 72 / figure.dpi
+
+
+def fitted(
+    game: Game,
+    state: State,
+    trace: Trace | None,
+    width: float,
+    depth: int | None = None,
+    boards: bool = False,
+) -> nx.DiGraph:
+    """As much of the tree as `width` points can hold."""
+    tips = [max(2, int((width - 52) / each)) for each in ((36, 36) if boards else (4.5, 20))]
+    return outline(game, state, trace, depth, *tips)
+
+
+def height(graph: nx.DiGraph, boards: bool = False) -> float:
+    levels, folded = max(map(len, graph)), any(dict(graph.nodes(data="folded")).values())
+    return min(9, 2 + 1.6 * levels) if boards else min(6, 1.5 + 0.8 * levels + 0.25 * folded)
+
+
+def make_picture(
+    ax: Axes,
+    game: Game,
+    graph: nx.DiGraph,
+    trace: Trace | None,
+    looks: Mapping[Path, Look],
+    namer: Namer | None = None,
+    boards: bool = False,
+    spare: int = 0,
+) -> TreePicture:
+    """The picture, with a footer that owns up to whatever was left out."""
+    if namer is None and not isinstance(game, TreeGame):
+        namer = action_name
+    widest = {p: len(look.value) + spare * bool(graph.succ[p]) for p, look in looks.items()}
+    picture = TreePicture(ax, graph, widest, namer, game if boards else None)
+    picture.show(looks)
+    notes = []
+    if hidden := sum(path not in graph for path in trace.visited) if trace else 0:
+        notes.append(f"{hidden:,} more nodes were visited")
+    elif any(folded for _, folded in graph.nodes(data="folded")):
+        notes.append("the tree goes on below")
+    if omitted := graph.graph.get("omitted"):
+        notes.append(f"{omitted:,} more moves at the root")
+    if picture.crowded:
+        notes.append("crowded levels have no labels")
+    picture.footer.set_text("; ".join(notes))
+    return picture
+
+
+def action_name(state: State, action: object) -> str:
+    return str(action).replace(", ", ",").strip("()")[:12]
+
+
+def window_notes(alpha: float | None, beta: float | None) -> tuple[str, str]:
+    return ("", "") if alpha is None else (f"α={num(alpha)}", f"β={num(beta)}")
+
+
+def final_looks(
+    game: Game, graph: nx.DiGraph, trace: Trace | None, windows: bool = True
+) -> dict[Path, Look]:
+    """Each node as it stands when the search is over."""
+    looks, best = {}, best_line(trace) if trace else set()
+    for path, node in graph.nodes(data=True):
+        utility = num(game.utility(node["state"], MAX)) if node["player"] is None else ""
+        if trace is None:
+            looks[path] = Look(value=utility)
+        elif searched(trace, path):
+            data = trace.graph.nodes[path]
+            value = data["bound"].strip("=") + num(data["value"]) if "value" in data else utility
+            notes = window_notes(data.get("alpha") if windows else None, data.get("beta"))
+            looks[path] = Look("solid", "bold" if path in best else "plain", value, notes)
+        else:
+            looks[path] = Look("faded", "cut" if searched(trace, path[:-1]) else "faint", utility)
+    return looks
+
+
+def best_line(trace: Trace) -> set[Path]:
+    """The chosen move and the best replies to it. At a chance node, the line forks."""
+    graph, line, stack = trace.graph, set(), [()]
+    order = {path: number for number, path in enumerate(trace.visited)}
+    while stack and not trace._unfinished:
+        line.add(path := stack.pop())
+        children = [child for child in graph.succ[path] if "value" in graph.nodes[child]]
+        chosen = (getattr(trace.result, "action", None),)
+        if not path and chosen in graph:
+            children = [chosen]
+        elif children and trace.game.player(graph.nodes[path]["state"]) is not CHANCE:
+            value = graph.nodes[path].get("value")
+            children = [child for child in children if graph.nodes[child]["value"] == value]
+            children = sorted(children, key=lambda child: order.get(child, len(order)))[:1]
+        stack += children
+    return line
