@@ -1,0 +1,128 @@
+"""Seeded trees of like difficulty, for practice and for exams."""
+
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from .._numbers import num
+from ..game import whole
+from ..games import Chance, TreeGame
+from ..games.tree_nodes import Subtree
+from ..search.alphabeta import alphabeta
+from ..search.expectiminimax import expectiminimax
+from ..search.star1 import star1
+from ..tracing import trace
+from ..tracing.watch import Watched
+from . import oracle
+
+if TYPE_CHECKING:
+    from ..viz.practice import Worksheet
+
+MAX_LEAVES, MAX_SHEETS, TRIES = 36, 1000, 5000
+TOP = 20  # Leaves run from 0 to this.
+ODDS = {2: ((0.5, 0.5), (0.25, 0.75), (0.8, 0.2)), 3: ((0.5, 0.25, 0.25), (0.2, 0.2, 0.6))}
+
+
+def practice(
+    branching: int = 2, depth: int = 3, *, seed: int = 0, cut_on_equality: bool = True
+) -> "Worksheet":
+    """A widget that sets random alpha-beta trees and marks your answers node by node."""
+    from ..viz.practice import Worksheet
+
+    _check_shape(branching, depth, 27)
+
+    def problem(seed: int, equality: bool) -> Any:
+        rng = Random(seed)
+        for _ in range(100):  # Prefer a tree with something to prune.
+            game = TreeGame.uniform(rng.choices(range(10), k=branching**depth), branching)
+            if _cuts(game.initial, oracle.pruned_search(game.initial)) > (depth > 2):
+                break
+        return game, oracle.pruned_search(game.initial, equality=equality)
+
+    return Worksheet(problem, seed, cut_on_equality)
+
+
+def _check_shape(branching: int, depth: int, most: int) -> None:
+    if whole("branching", branching, 2, 6) ** whole("depth", depth, 2, 5) > most:
+        raise ValueError(f"{branching}^{depth} leaves do not fit on a sheet: the limit is {most}")
+
+
+def _cuts(node: Subtree, visited: Any, path: tuple[int, ...] = ()) -> int:
+    """How many nodes stop before their last child."""
+    seen = [(child, (*path, i)) for i, child in enumerate(node.children) if (*path, i) in visited]
+    return (len(seen) < len(node.children)) + sum(_cuts(c, visited, p) for c, p in seen)
+
+
+def _searcher(chance: bool, cutoffs: int | None) -> Any:
+    return alphabeta if not chance else star1 if cutoffs else expectiminimax
+
+
+def exam_trees(
+    count: int, branching: int, depth: int, cutoffs: int | None, deep: bool, chance: bool, seed: int
+) -> list[TreeGame]:
+    """Different trees, each with one best move, `cutoffs` cutoffs, and a deep one if `deep`.
+
+    Without chance, no answer depends on whether the search cuts on equality.
+    """
+    _check_shape(branching, depth, MAX_LEAVES)
+    whole("the number of sheets", count, 1, MAX_SHEETS)
+    if deep and (depth < 4 or chance):
+        raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
+    if chance and branching not in ODDS:
+        raise ValueError("with chance nodes, branching must be 2 or 3")
+    rng, found, misses = Random(seed), {}, 0  # type: ignore[var-annotated]
+
+    def grow(level: int) -> Any:
+        children = [grow(level + 1) for _ in range(branching)] if level < depth else []
+        if chance and level == 1:
+            return Chance(*zip(rng.choice(ODDS[branching]), children, strict=True))
+        return children or rng.randint(0, TOP)
+
+    while len(found) < count:
+        game = TreeGame(grow(0))
+        game.utility_range = (0, TOP)
+        if game.initial not in found and _suits(game, cutoffs, deep, chance):
+            found[game.initial], misses = game, 0
+        elif (misses := misses + 1) > TRIES:
+            raise ValueError(f"trees of this shape with {cutoffs} cutoffs are too rare: change one")
+    return list(found.values())
+
+
+def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> bool:
+    top, visited = game.initial, set()  # type: ignore[var-annotated]
+    watched = Watched(game, top, keep=True)
+    watched._notify = lambda _, node: visited.add(node._path)
+    _searcher(chance, cutoffs)(watched, watched._root)
+    if _cuts(top, visited) != (cutoffs or 0):
+        return False
+    *_, second, best = sorted(map(oracle.value, top.children))
+    return best - second > 0.01 and (
+        chance
+        or visited == oracle.pruned_search(top, equality=False).keys()
+        and deep == (visited != oracle.pruned_search(top, lost="deep").keys())
+    )
+
+
+def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple[bytes, bytes]:
+    """The blank sheets, and their keys."""
+    from ..viz.pages import sheets
+
+    searcher = _searcher(chance, cutoffs)
+    task = {
+        alphabeta: "Run alpha-beta from left to right, cutting on equality.",
+        expectiminimax: "Run expectiminimax. Circles are chance nodes.",
+        star1: f"Run Star1 from left to right, knowing that leaves lie from 0 to {TOP}.",
+    }[searcher] + " Write what each node returns"
+    task += "." if searcher is expectiminimax else ", and cross out each branch that is pruned."
+    blanks = "Name: ______________________     Value of the root: ______     Best move: ______"
+    papers, keys = [], []
+    for number, game in enumerate(games, 1):
+        run = trace(searcher, game)
+        answer = (
+            f"Value of the root: {num(run.result.value)}. Best move: child {run.result.action + 1}"
+        )
+        seen = f"{len(run.leaves)} of {len(game.initial.leaves())} leaves are examined"
+        papers.append(
+            (f"Sheet {number}", f"{task} Count moves from 1, at the left.\n\n{blanks}", game)
+        )
+        keys.append((f"Key to sheet {number}", f"{answer} from the left.\n{seen}.", run))
+    return sheets(papers), sheets(keys)
