@@ -24,14 +24,16 @@ def squash(score: float, scale: float = 1) -> float:
 def connect_four_lines(
     game: Game, state: State, two: float = 10, three: float = 100, centre: float = 1
 ) -> float:
-    """Score the lines that only one player has discs in, and each disc in the centre column."""
-    if not isinstance(game, ConnectFour):
-        raise TypeError(f"connect_four_lines needs a ConnectFour, not {game!r}")
-    x, o = state
-    x_twos, x_threes = game.open_lines(x, o)
-    o_twos, o_threes = game.open_lines(o, x)
-    middle = (x & game.centre).bit_count() - (o & game.centre).bit_count()
-    return squash(two * (x_twos - o_twos) + three * (x_threes - o_threes) + centre * middle, 100)
+    """Score the lines that only one player has discs in, and each disc in the centre column.
+
+    Where k is not 4, `two` and `three` are for lines two discs and one disc short of a win.
+    """
+    if not (isinstance(game, ConnectFour) and 3 <= game.k <= 15):
+        raise TypeError(f"connect_four_lines needs a ConnectFour with k from 3 to 15, not {game!r}")
+    count, k = game.line_counts(state).count, game.k
+    twos, threes = count(k - 2) - count(16 * (k - 2)), count(k - 1) - count(16 * (k - 1))
+    middle = (state[0] & game.centre).bit_count() - (state[1] & game.centre).bit_count()
+    return squash(two * twos + three * threes + centre * middle, 100)
 
 
 def centre_first(game: Game, state: State) -> list[int]:
@@ -49,12 +51,13 @@ def isolation_mobility(game: Game, state: State) -> float:
 
 
 def pig_lead(game: Game, state: State) -> float:
-    """MAX's lead as a share of the goal, counting the turn's total as banked.
+    """MAX's lead in points, as a share of the goal: linear, because chance nodes average it.
 
-    It is linear in points, because expectiminimax averages it. Being about to start a turn is
-    worth 4 points, half of what an average turn earns; banking passes that to the opponent.
+    The mover is credited with the turn's total, and with what the turn should still earn: about
+    8 points at first, and none by 20. Less 4, because the opponent has the next turn.
     """
     if not isinstance(game, Pig):
         raise TypeError(f"pig_lead needs a Pig, not {game!r}")
-    lead = state.mine + state.total - state.theirs + (-4 if state.total else 4)
+    to_come = 8 * max(0, 1 - state.total / 20) ** 2
+    lead = state.mine + state.total + to_come - 4 - state.theirs
     return (lead if state.mover is MAX else -lead) / (game.goal + 4)

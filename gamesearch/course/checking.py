@@ -22,6 +22,7 @@ CHECKS: dict[str, Callable[[Any], Check]] = {
     "mcts": small_checks.mcts,
     "careful_agent": small_checks.careful_agent,
     "optimal_moves": small_checks.optimal_moves,
+    "table": small_checks.table,
     "puct": small_checks.puct_check,
 }
 

@@ -290,3 +290,20 @@ def optimal_moves(function: Callable[..., Any]) -> Check:
 
     yield from part("MAX to move", test, TicTacToe(), MAX)
     yield from part("MIN to move", test, TicTacToe(), MIN)
+
+
+def table(function: Callable[..., Any]) -> Check:
+    """A dict from every reachable state to MAX's value."""
+
+    def test(game: Game) -> None:
+        got, due = attempt(function, game), solve(game)
+        if not isinstance(got, dict):
+            raise Wrong(f"it returned {type(got).__name__}, not a dict: is a `return` missing?")
+        for state, value in due.items():  # Children come before their parents.
+            if got.get(state) != value:
+                raise Wrong(f"in {game!r}, {state!r} is worth {value} to MAX, not {got.get(state)}")
+        if len(got) != len(due):
+            raise Wrong(f"{game!r} has {len(due)} states, not {len(got)}: stop where it is over")
+
+    yield from part("one ply for each state", test, TicTacToe(2, 3, 2))
+    yield from part("a state at several plies", test, Nim(9, 3))

@@ -24,15 +24,20 @@ class ConnectFour(Game):
         self._bottoms = [self._bit(self.rows - 1, col) for col in range(cols)]
         self._columns = [(bottom << self.rows) - bottom for bottom in self._bottoms]
         self._tops = sum(self._bit(0, col) for col in range(cols))
-        self._cells = sum(self._columns)
+        self._size = self.rows * self.cols
+        self._shares: dict[Board, int] = {}
         self._open: dict[int, tuple[int, ...]] = {}  # The open columns, for each top row seen.
         # Shifting and ANDing doubles the length of the runs found: k = 4 takes steps 1 and 2.
         steps = [min(2**i, self.k - 2**i) for i in range((self.k - 1).bit_length())]
-        self._directions = (1, self.rows, self.rows + 1, self.rows + 2)
-        self._shifts = [[direction * step for step in steps] for direction in self._directions]
+        directions = (1, self.rows, self.rows + 1, self.rows + 2)
+        self._shifts = [[direction * step for step in steps] for direction in directions]
 
     def _bit(self, row: int, col: int) -> int:
         return 1 << (col * (self.rows + 1) + self.rows - 1 - row)
+
+    @cached_property
+    def _bits(self) -> list[list[int]]:
+        return [[self._bit(row, col) for col in range(self.cols)] for row in range(self.rows)]
 
     @cached_property
     def lines(self) -> list[int]:
@@ -62,14 +67,20 @@ class ConnectFour(Game):
 
     def is_terminal(self, state: Board) -> bool:
         x, o = state
-        taken = x | o
-        return self._has_line(x if taken.bit_count() & 1 else o) or taken & self._tops == self._tops
+        discs = (x | o).bit_count()
+        return self._has_line(x if discs & 1 else o) or discs == self._size
 
     def utility(self, state: Board, player: Player) -> float:
         score = 1 if self._has_line(state[0]) else -1 if self._has_line(state[1]) else 0
         return score if player is MAX else -score
 
     def _has_line(self, discs: int) -> bool:
+        if self.k == 4:  # The usual case, written out: it is the hottest code in the course.
+            for one, two in self._shifts:
+                pairs = discs & discs >> one
+                if pairs and pairs & pairs >> two:
+                    return True
+            return False
         for shifts in self._shifts:
             runs = discs
             for shift in shifts:
@@ -81,23 +92,28 @@ class ConnectFour(Game):
     def __repr__(self) -> str:
         return f"ConnectFour(rows={self.rows}, cols={self.cols}, k={self.k})"
 
-    def open_lines(self, mine: int, theirs: int) -> tuple[int, int]:
-        """How many lines free of `theirs` are two discs, and one disc, short of a win."""
-        free, two_short, one_short = self._cells & ~theirs, 0, 0
-        for direction in self._directions:
-            none, one, two = free, 0, 0  # Starts of lines, by how many gaps they have so far.
-            for shift in range(0, self.k * direction, direction):
-                disc, gap = mine >> shift, (free ^ mine) >> shift
-                none, one, two = none & disc, one & disc | none & gap, two & disc | one & gap
-            two_short += two.bit_count()
-            one_short += one.bit_count()
-        return two_short, one_short
+    def line_counts(self, state: Board) -> bytes:
+        """A byte for each of `lines`: X's discs in it, plus 16 times O's (for k up to 15).
+
+        Each column's share of those bytes is remembered as one integer, so this is quick.
+        """
+        total = 0
+        for column in self._columns:
+            x, o = key = state[0] & column, state[1] & column
+            if key not in self._shares:
+                counts = [
+                    (x & line).bit_count() + 16 * (o & line).bit_count() for line in self.lines
+                ]
+                self._shares[key] = int.from_bytes(counts)
+            total += self._shares[key]
+        return total.to_bytes(len(self.lines))
 
     def grid(self, state: Board) -> list[str]:
         """The rows, top first, as strings of X, O and full stops."""
         x, o = state
-        bits = [[self._bit(row, col) for col in range(self.cols)] for row in range(self.rows)]
-        return ["".join("X" if x & b else "O" if o & b else "." for b in row) for row in bits]
+        return [
+            "".join(["X" if x & b else "O" if o & b else "." for b in row]) for row in self._bits
+        ]
 
     def describe(self, state: Board) -> str:
         return "\n".join(self.grid(state))

@@ -36,8 +36,10 @@ def plot_lines(
     lines = []
     for points, colour, marker in zip(series.values(), cycle(SERIES), cycle("osD^vPX")):
         ys = [y if isinstance(y, tuple) else (y, y, y) for y in points.values()]
-        marker = marker if len(ys) <= 25 else ""
-        lines += ax.plot(list(points), [y[0] for y in ys], color=colour, marker=marker, lw=2)
+        every = 1 + len(ys) // 30
+        lines += ax.plot(
+            list(points), [y[0] for y in ys], color=colour, marker=marker, markevery=every, lw=2
+        )
         if any(y[1] != y[2] for y in ys):
             low, high = ([y[i] for y in ys] for i in (1, 2))
             ax.fill_between(list(points), low, high, color=colour, alpha=0.15, lw=0)

@@ -1,6 +1,6 @@
 """Step through Monte Carlo tree search, phase by phase."""
 
-from math import isinf, sqrt
+from math import isinf
 from textwrap import fill
 from typing import Any
 
@@ -30,7 +30,7 @@ def step_mcts(
     *,
     searcher: type[MCTS] = MCTS,
     iterations: int = 0,
-    c: float = sqrt(2),
+    c: float | None = None,
     seed: int = 0,
     **options: Any,
 ) -> "MctsStepper":
@@ -41,6 +41,7 @@ def step_mcts(
     if not (isinstance(searcher, type) and issubclass(searcher, MCTS)):
         raise TypeError(f"searcher must be MCTS or a subclass of it, not {searcher!r}")
     whole("iterations", iterations, 0, MAX_ITERATIONS)
+    c = searcher(game, state, **options).c if c is None else c
     stepper = MctsStepper(lambda c, seed: searcher(game, state, c=c, seed=seed, **options), c, seed)
     stepper.go(4 * iterations)
     return stepper
@@ -185,16 +186,24 @@ class MctsStepper(Stepper):
         scored = zip(children.items(), history.scores[step][depth], strict=False)
         ranked = sorted(scored, key=lambda item: (item[0][0] is not chosen, -item[1]))[:ROWS]
         stock = type(self.search).score is MCTS.score
-        prior = hasattr(chosen, "prior")
+        prior = getattr(self.search, "prior", None)
         rows = [
-            ["move", "N", *["prior"] * prior, "mean", "+explore", "=UCB1" if stock else "=score"]
+            [
+                "move",
+                "N",
+                *["prior"] * bool(prior),
+                "mean",
+                "+explore",
+                "=UCB1" if stock else "=score",
+            ]
         ]
         for (child, stats), score in ranked:
             bonus, total = ("∞" if isinf(x) else f"{x:.3f}" for x in (score - stats.mean, score))
             name = "▶" * (child is chosen) + action_name(None, child.action)
-            extra = [f"{getattr(child, 'prior', 0):.2f}"] * prior
+            extra = [f"{prior(node, child):.2f}"] if prior else []
+            mean, bonus = (f"{stats.mean:.3f}", bonus) if stats.visits else ("new", "")
             total = "proven" if stats.proven else total
-            rows.append([name, str(stats.visits), *extra, f"{stats.mean:.3f}", bonus, total])
+            rows.append([name, str(stats.visits), *extra, mean, bonus, total])
         more = f" ({ROWS} of {len(children)})" if len(children) > ROWS else ""
         return f"{node.player} chooses at depth {depth}{more}", rows, 1
 

@@ -43,10 +43,8 @@ def sizing(width: float, height: float) -> dict[str, Any]:
 
 def panels(columns: int = 1, rows: int = 1, *, width: float = 10, height: float = 3.8) -> Any:
     """A new figure in the course's style: its Axes, or a flat list of several."""
-    with plt.style.context("default"):
-        _, grid = plt.subplots(
-            rows, columns, squeeze=False, layout="constrained", **sizing(width, height)
-        )
+    size = sizing(width, height)
+    _, grid = plt.subplots(rows, columns, squeeze=False, layout="constrained", **size)
     return list(grid.flat) if grid.size > 1 else grid[0, 0]
 
 

@@ -39,7 +39,7 @@ class Look(NamedTuple):
 
 def odds(p: float) -> str:
     fraction = Fraction(p).limit_denominator(36)
-    return str(fraction) if abs(fraction - p) < 1e-12 and round(p, 2) != p else num(p)
+    return str(fraction) if abs(fraction - p) < 1e-12 and abs(round(p, 2) - p) > 1e-9 else num(p)
 
 
 class TreePicture:
@@ -54,7 +54,7 @@ class TreePicture:
         self,
         ax: Axes,
         graph: nx.DiGraph,
-        widest: Mapping[Path, int],
+        widest: Mapping[Path, float],
         namer: Namer | None = None,
         boards: Game | None = None,
     ) -> None:
@@ -81,13 +81,12 @@ class TreePicture:
         for path in sorted(x, key=x.__getitem__):
             self.levels[len(path)].append(path)
         self.levels = dict(sorted(self.levels.items()))
-        self.slot = min(95, (self.width - 52) / (max(x.values()) + 1))
-        left = 46 + (self.width - 52 - self.slot * max(x.values())) / 2
+        self.slot = min(95, (self.width - 62) / (max(x.values()) + 1))
+        left = 42 + (self.width - 62 - self.slot * max(x.values())) / 2
         folded = any(dict(self.graph.nodes(data="folded")).values())
-        rows = len(self.levels) - (0.4 if boards else 1)
-        self.rise = min(
-            130 if boards else 100, (self.height - self.margin - 16 * folded) / max(rows, 0.5)
-        )
+        margin = 54 if boards else self.margin + 16 * folded
+        rows = len(self.levels) - (0.52 if boards else 1)
+        self.rise = min(130 if boards else 100, (self.height - margin) / max(rows, 0.5))
         self.at = {path: (left + x[path] * self.slot, 24 + len(path) * self.rise) for path in x}
         self.ax.set(xlim=(0, self.width), ylim=(self.height, 0), autoscale_on=False)
         self.ax.set_axis_off()
@@ -95,7 +94,9 @@ class TreePicture:
     def gap(self, level: list[Path]) -> float:
         return min((self.at[b][0] - self.at[a][0] for a, b in pairwise(level)), default=200)
 
-    def label_level(self, level: list[Path], widest: Mapping[Path, int], game: Game | None) -> None:
+    def label_level(
+        self, level: list[Path], widest: Mapping[Path, float], game: Game | None
+    ) -> None:
         players = {self.graph.nodes[path]["player"] for path in level} - {None}
         if len(players) == 1:
             player, y = players.pop(), self.at[level[0]][1]
@@ -108,7 +109,7 @@ class TreePicture:
             for number, path in enumerate(group):
                 if game:  # The board hangs below, so the value stands beside the mark.
                     self.hang_board(game, path, self.slot if group is tips else self.gap(level))
-                    self.label_inner(path, min(gap, 60), max(letters, 1), number)
+                    self.label_inner(path, gap, max(letters, 1), number)
                 else:
                     room = self.beside(path, level, gap) if group is inner else gap
                     label(path, room, max(letters, 1), number)
@@ -141,12 +142,12 @@ class TreePicture:
         if size < SMALLEST:
             self.crowded = True
             return
-        small = min(10.5, (gap - 2 * radius - 8) / (letters * 1.2 + 3.6))
+        small = min(10.5, (gap - 2 * radius - 10) / (letters * 1.2 + 3.6))
         size = min(size, small * 1.25) if small >= SMALLEST + 1 else size
-        value = add_label(self.ax, x + radius + 3, y, "", size, ha="left", weight="bold")
+        value = add_label(self.ax, x + radius + 4, y, "", size, ha="left", weight="bold")
         self.labels[path] = [value]
         if small >= SMALLEST + 1:  # The notes stand to the left, or else above.
-            spots, align = [(x - radius - 3, y + line * small) for line in (-0.56, 0.56)], "right"
+            spots, align = [(x - radius - 5, y + line * small) for line in (-0.56, 0.56)], "right"
         elif gap >= 36 and self.rise >= 45 and not self.named and not self.boards:
             spots, align, small = [(x, y - radius - up) for up in (17, 7)], "center", 9
         else:
@@ -227,4 +228,4 @@ class TreePicture:
         self.cuts.set_data([x for x, _ in cuts], [y for _, y in cuts])
         ringed = [path for path, look in looks.items() if look.ring]
         self.rings.set_offsets([self.at[path] for path in ringed] or [(-99, -99)])
-        self.rings.set_sizes([(2.5 * self.radius[path] + 9) ** 2 for path in ringed] or [0])
+        self.rings.set_sizes([(2.3 * self.radius[path] + 5) ** 2 for path in ringed] or [0])

@@ -49,7 +49,8 @@ def draw_tree(
     looks = final_looks(game, graph, trace, windows)
     picture = make_picture(ax, game, graph, trace, looks, label, boards)
     if horizon is not None:
-        y = picture.at[()][1] + (horizon + (0.72 if boards else 0.3)) * picture.rise
+        y = picture.at[()][1] + horizon * picture.rise
+        y += max(picture.drop.values()) + 6 if boards else 0.4 * picture.rise
         ax.axhspan(y, picture.height, color=PURPLE, alpha=0.12, lw=0, zorder=0)
         ax.axhline(y, color=PURPLE, ls="--", lw=2, zorder=0)
         add_label(ax, 2, y + 10, "horizon", 11, patch=False, ha="left", weight="bold")
@@ -81,7 +82,7 @@ def fitted(
 
 def height(graph: nx.DiGraph, boards: bool = False) -> float:
     levels, folded = max(map(len, graph)), any(dict(graph.nodes(data="folded")).values())
-    return min(9, 2 + 1.6 * levels) if boards else min(6, 1.5 + 0.8 * levels + 0.25 * folded)
+    return min(7.5, 1.6 + 1.6 * levels) if boards else min(6, 1.5 + 0.8 * levels + 0.25 * folded)
 
 
 def make_picture(
@@ -97,7 +98,7 @@ def make_picture(
     """The picture, with a footer that owns up to whatever was left out."""
     if namer is None and not isinstance(game, TreeGame):
         namer = action_name
-    widest = {p: len(look.value) + spare * bool(graph.succ[p]) for p, look in looks.items()}
+    widest = {p: _letters(look.value) + spare * bool(graph.succ[p]) for p, look in looks.items()}
     picture = TreePicture(ax, graph, widest, namer, game if boards else None)
     picture.show(looks)
     notes = []
@@ -111,6 +112,10 @@ def make_picture(
         notes.append("crowded levels have no labels")
     picture.footer.set_text("; ".join(notes))
     return picture
+
+
+def _letters(text: str) -> float:
+    return len(text) + 0.3 * sum(map(text.count, "≤≥−∞="))  # These are wider than a digit.
 
 
 def action_name(state: State, action: object) -> str:

@@ -106,4 +106,4 @@ def test_other_heuristics_are_maxs():
     assert isolation_mobility(game, game.play([(4, 4), (0, 0)])) == squash(8 - 2, 4)
     assert isolation_mobility(game, game.play([(2, 1), (8, 10), (4, 2)])) == squash(7 - 2, 4)
     pig = Pig()
-    assert pig_lead(pig, pig.play(["roll", 6, "roll", 6, "hold"])) == 8 / 104
+    assert pig_lead(pig, pig.play(["roll", 6, "roll", 6, "hold"])) == (12 - 4) / 104

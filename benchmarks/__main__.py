@@ -1,0 +1,17 @@
+"""Run the benchmarks named, or all of them: python -m benchmarks [NAME ...]"""
+
+import platform
+import sys
+
+from . import arena, learning, peers, search, widgets
+
+MODULES = widgets, search, arena, peers, learning
+ALL = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
+
+if unknown := set(sys.argv[1:]) - set(ALL):
+    sys.exit(f"no benchmark called {', '.join(unknown)}: choose from {', '.join(ALL)}")
+print(f"Python {platform.python_version()} on {platform.platform()}")
+for name in sys.argv[1:] or ALL:
+    print(f"\n## {name}", flush=True)
+    for line in ALL[name]():
+        print(line, flush=True)

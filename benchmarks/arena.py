@@ -1,0 +1,52 @@
+"""Tournaments: strength under the clock, and what the clock and the workers cost."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from gamesearch import fast, uct
+from gamesearch.arena import agent, isolation_agents, play_game, tournament
+from gamesearch.games import Isolation, Nim
+
+from .timing import race, share
+
+BASELINES = "Random", "Greedy", "Minimax"
+
+
+def _contest(name: str, player: object, rivals: tuple[str, ...], games: int, limit: float) -> str:
+    agents = isolation_agents() | {name: player}
+    pairs = [(name, rival) for rival in rivals]
+    results = tournament(Isolation(), agents, games=games, seconds=limit, pairs=pairs)
+    scores = ", ".join(f"{rival} {share(results.score(name, rival))}" for rival in rivals)
+    forfeits, times = results.standings()["forfeits"], results.move_times(name)
+    return (
+        f"{name} at {1000 * limit:.0f} ms: {scores}; forfeits {forfeits[name]} "
+        f"(opponents {forfeits.sum() - forfeits[name]}); slowest move {1000 * max(times):.0f} ms"
+    )
+
+
+def isolation() -> Iterator[str]:
+    for name in "Alpha-beta", "UCT":
+        yield _contest(name, isolation_agents()[name], BASELINES, 100, 0.15)
+
+
+def compiled_isolation() -> Iterator[str]:
+    yield _contest("fast.uct", agent(fast.uct, seconds=0.1, c=0.7), BASELINES, 100, 0.15)
+
+
+def blitz() -> Iterator[str]:
+    yield _contest("fast.uct", agent(fast.uct, seconds=0.01, c=0.7), ("Minimax",), 200, 0.025)
+
+
+def overheads() -> Iterator[str]:
+    agents = {"a": agent(uct, iterations=100), "b": agent(uct, iterations=100, c=0.7)}
+    runs = [partial(tournament, Isolation(), agents, games=60, n_jobs=n) for n in (1, 2)]
+    one, two = race(*runs, rounds=3)
+    yield f"untimed, 60 games: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f}x"
+    player = [lambda game, state: 1] * 2
+    clocked, free = race(
+        *(partial(play_game, Nim(5000), *player, seconds=s) for s in (1, None)), rounds=3
+    )
+    yield f"the clock adds {(clocked - free) / 5:.2f} ms a move, over 5,000 moves with start-up"
+
+
+BENCHMARKS = [isolation, compiled_isolation, blitz, overheads]

@@ -1,0 +1,7 @@
+"""NumPy and Numba paths for Connect Four and Isolation. The first call compiles; later ones load."""
+
+from .mcts import uct
+from .solver import score
+from .table import load, solve
+
+__all__ = ["load", "score", "solve", "uct"]

@@ -1,0 +1,110 @@
+"""The rules of Connect Four and Isolation, as Numba can compile them.
+
+A state is four uint64s. The players alternate, so it need not say whose turn it is.
+    Connect Four: the mover's discs, all discs, 0, 0.
+    Isolation: the blocked cells (low and high 64), the mover's cell, the other's cell.
+A set of moves is two uint64s, and a move is the index of one of their bits.
+`rules` is a tuple of constants, and `reach` an array of Isolation's jumps from each cell.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from ..game import Action, Game, State
+from ..games import ConnectFour, Isolation
+
+U = np.uint64
+ZERO, ONE, WORD = U(0), U(1), 2**64 - 1
+FOUR, ISOLATION = 0, 1
+inline = njit(inline="always", error_model="numpy")
+
+
+def fits_64_bits(game: Game) -> bool:
+    """Whether this is four in a row by the stock rules, on a board that one word can hold."""
+    return (
+        type(game) is ConnectFour
+        and game.k == 4
+        and (game.rows + 1) * game.cols <= 64
+        and game.rows <= 15
+    )
+
+
+def encode(game: Any, state: State) -> tuple[Any, Any, Any]:
+    """The kernels' `rules`, `reach` and state for a game and its state."""
+    if fits_64_bits(game):
+        rules = FOUR, game.rows, sum(game._bottoms), sum(game._columns)
+        taken = state[0] | state[1]
+        words, reach = (state[taken.bit_count() % 2], taken, 0, 0), [0]
+    elif type(game) is Isolation and game.rows * game.cols <= 128:
+        rules, reach = (ISOLATION, 0, 0, 0), game._reach
+        words = state[0] & WORD, state[0] >> 64, state[1] % len(reach), state[2] % len(reach)
+    else:
+        raise ValueError(
+            f"fast.uct plays four in a row with (rows + 1) × cols ≤ 64, and Isolation on up to "
+            f"128 cells, but not {game!r}: use gamesearch.uct"
+        )
+    halves = np.array([(mask & WORD, mask >> 64) for mask in reach], U)
+    return tuple(map(U, rules)), halves, tuple(map(U, words))
+
+
+def decode(game: Any, move: int) -> Action:
+    return move // (game.rows + 1) if isinstance(game, ConnectFour) else divmod(move, game.cols)
+
+
+@intrinsic
+def count(typing_context: Any, bits: Any) -> Any:
+    """How many bits are set, in one machine instruction."""
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@inline
+def moves(rules: Any, reach: Any, state: Any) -> Any:
+    if rules[0] == FOUR:
+        return (state[1] + rules[2]) & rules[3], ZERO
+    return reach[state[2], 0] & ~state[0], reach[state[2], 1] & ~state[1]
+
+
+@inline
+def play(rules: Any, state: Any, move: Any) -> Any:
+    bit = ONE << (move & U(63))
+    if rules[0] == FOUR:
+        return state[0] ^ state[1], state[1] | bit, ZERO, ZERO
+    high = move >= U(64)
+    return state[0] | (ZERO if high else bit), state[1] | (bit if high else ZERO), state[3], move
+
+
+@inline
+def four_along(discs: Any, step: Any) -> Any:
+    pairs = discs & (discs >> step)
+    return pairs & (pairs >> (step + step))
+
+
+@inline
+def has_four(discs: Any, rows: Any) -> Any:
+    slanted = four_along(discs, rows) | four_along(discs, rows + U(2))
+    return (four_along(discs, ONE) | four_along(discs, rows + ONE) | slanted) != ZERO
+
+
+@inline
+def outcome(rules: Any, state: Any, low: Any, high: Any) -> Any:
+    """The reward of the player who has just moved, given the moves now open; −1 if play goes on."""
+    if rules[0] == FOUR:
+        return 1.0 if has_four(state[0] ^ state[1], rules[1]) else 0.5 if low == ZERO else -1.0
+    return 1.0 if low | high == ZERO else -1.0
+
+
+@inline
+def nth_move(low: Any, high: Any, n: Any) -> Any:
+    """The index of a set's nth bit, counting from 0."""
+    bits, offset = low, ZERO
+    if n >= count(low):
+        bits, offset, n = high, U(64), n - count(low)
+    for i in range(7):  # A fixed number of rounds has no branch for the processor to mispredict.
+        bits &= bits - U(U(i) < n)
+    for _ in range(7, np.int64(n)):
+        bits &= bits - ONE
+    return offset + U(trailing_zeros(bits))

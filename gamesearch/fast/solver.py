@@ -1,0 +1,181 @@
+"""An exact Connect Four solver: negamax with null windows, on bitboards.
+
+The methods are the field's: John Tromp's and Pascal Pons's solvers for the table, the ordering
+by threats and the exclusion of losing moves, and Victor Allis's thesis for "claimeven".
+"""
+
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ..game import Game, State
+from ..games import ConnectFour
+from ..search.contract import deadline, root
+from .kernels import ONE, ZERO, U, count, fits_64_bits, has_four, inline
+
+TABLE = 2**22  # Entries of 8 bytes.
+BATCH = 2_000_000  # Nodes, after which Python looks at the clock and at Ctrl-C.
+UNFINISHED = -99
+
+
+def score(game: Game, state: State = None, *, seconds: float | None = 60) -> int:
+    """The exact score **for the player to move**, as the Connect Four literature gives it.
+
+    A draw is 0. A win is positive: on the usual board, 22 minus the winner's discs at the end
+    of best play. Raise TimeoutError after `seconds`; what was learnt is kept for the next call.
+    """
+    rules, table = _set_up(game)
+    x, o = game.initial if state is None else root(game, state)
+    taken, stop = x | o, deadline(seconds)
+    mine, batch = o if taken.bit_count() & 1 else x, BATCH
+    while (answer := _solve(rules, table, mine, taken, batch)) == UNFINISHED:
+        if perf_counter() > stop:
+            raise TimeoutError(
+                f"no exact score after {seconds:g} s: allow more seconds=, or try a later position"
+            )
+        batch += BATCH // 4  # Each round starts again from the root, helped by the table.
+    return answer
+
+
+def _set_up(game: Any) -> tuple[Any, Any]:
+    if not fits_64_bits(game) or (game.rows + 1) * game.cols > 56:
+        raise ValueError(
+            f"fast.score solves four in a row with (rows + 1) × cols ≤ 56, but not {game!r}: "
+            "use alphabeta or solve"
+        )
+    return _rules_and_table(game.rows, game.cols)
+
+
+@lru_cache(maxsize=2)
+def _rules_and_table(rows: int, cols: int) -> tuple[Any, Any]:
+    game = ConnectFour(rows, cols)
+    bottom, board = sum(game._bottoms), sum(game._columns)
+    columns = sorted(range(game.cols), key=lambda col: abs(2 * col - game.cols + 1))
+    follow = sum(bottom << row for row in range(game.rows - 1, -1, -2))  # Rows, from the top down.
+    rules = [game.rows, bottom, board, follow, *(game._columns[col] for col in columns)]
+    table = np.full(TABLE, 0, U)  # Unlike zeros, this touches its pages now, off the clock.
+    _solve(np.array(rules, U), table, 0, board, 1)  # Compile now, off the clock.
+    return np.array(rules, U), table
+
+
+@inline
+def _completing(discs: Any, step: Any) -> Any:
+    left, right = discs << step, discs >> step
+    return (left & (left << step) & (right | left << (step + step))) | (
+        right & (right >> step) & (left | right >> (step + step))
+    )
+
+
+@inline
+def _threats(discs: Any, empty: Any, rows: Any) -> Any:
+    """The empty cells that would complete a four for these discs."""
+    upright = (discs << ONE) & (discs << U(2)) & (discs << U(3))
+    slanted = _completing(discs, rows) | _completing(discs, rows + U(2))
+    return (upright | _completing(discs, rows + ONE) | slanted) & empty
+
+
+@inline
+def _slot(key: Any) -> Any:
+    return (key * U(0x9E3779B97F4A7C15)) >> U(42)
+
+
+@inline
+def _bounds(table: Any, key: Any) -> Any:
+    """What the table knows. An entry is the whole key, a flag for a lower bound, and a score."""
+    entry = table[_slot(key)]
+    if entry >> U(8) != key:
+        return -64, 64
+    value = np.int64(entry & U(127)) - 64
+    return (value, 64) if entry & U(128) else (-64, value)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _test(rules: Any, table: Any, work: Any, mine: Any, taken: Any, danger: Any, beta: int) -> int:
+    """Is the score at least beta? The answer is a bound: a lower one if so, else an upper one.
+
+    The mover cannot win at once. `danger` holds the cells that would win for the opponent.
+    """
+    rows, bottom, board = rules[0], rules[1], rules[2]
+    empty = board & ~taken
+    left, options = np.int64(count(empty)), (taken + bottom) & board
+    forced = options & danger
+    options = (forced if forced else options) & ~(danger >> ONE)  # Never play under a threat.
+    if options == ZERO or forced & (forced - ONE):
+        return -(left >> 1)
+    lower, upper = -((left - 2) >> 1), (left - 1) >> 1
+    if left <= 2:
+        return 0
+    if lower >= beta:
+        return lower
+    # Claimeven: if every column has an even number of gaps, the opponent can always answer
+    # on top, and so take alternate rows. See whether the rest holds a four for the mover.
+    if (taken + bottom) & rules[3] == ZERO and not has_four(mine | (empty & ~rules[3]), rows):
+        upper = -1 if has_four((mine ^ taken) | (empty & rules[3]), rows) else 0
+    if upper < beta:
+        return upper
+    key = mine + taken + bottom
+    lower, upper = _bounds(table, key)
+    if lower >= beta:
+        return lower
+    if upper < beta:
+        return upper
+    work[0, 0, 0] -= ONE
+    if np.int64(work[0, 0, 0]) < 0:
+        return UNFINISHED
+
+    n = 0  # Sort the moves into work[left] by the threats that they make, centre first in a tie.
+    for column in range(4, len(rules)):
+        move = options & rules[column]
+        if move:
+            threats = _threats(mine | move, empty ^ move, rows)
+            now = threats & ((taken | move) + bottom)
+            if now & (now - ONE) or now & (threats >> ONE):  # A double threat wins next turn.
+                return (left - 1) >> 1
+            rank, i = count(threats) + count(threats & ~(danger << ONE)), n
+            while i and work[left, i - 1, 0] < rank:
+                for field in range(3):
+                    work[left, i, field] = work[left, i - 1, field]
+                i -= 1
+            work[left, i, 0], work[left, i, 1], work[left, i, 2] = rank, move, threats
+            n += 1
+    best, theirs = -64, mine ^ taken
+    if left > 12:  # A child that the table already refutes saves searching the others.
+        for i in range(n):
+            best = max(best, -_bounds(table, theirs + (taken | work[left, i, 1]) + bottom)[1])
+    for i in range(n if best < beta else 0):
+        value = _test(
+            rules, table, work, theirs, taken | work[left, i, 1], work[left, i, 2], 1 - beta
+        )
+        if value == UNFINISHED:
+            return UNFINISHED
+        best = max(best, -value)
+        if best >= beta:
+            break
+    table[_slot(key)] = key << U(8) | U(128 if best >= beta else 0) | U(best + 64)
+    return best
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _solve(rules: Any, table: Any, mine: Any, taken: Any, nodes: int) -> int:
+    """Close in on the score with yes-or-no searches."""
+    mine, taken, rows = U(mine), U(taken), rules[0]
+    empty = rules[2] & ~taken
+    left = np.int64(count(empty))
+    if has_four(mine ^ taken, rows):
+        return -((left + 2) >> 1)
+    if _threats(mine, empty, rows) & (taken + rules[1]) or left == 0:
+        return (left + 1) >> 1
+    work = np.empty((left + 1, len(rules), 3), np.uint64)
+    work[0, 0, 0] = nodes
+    low, high, danger = -(left >> 1), (left - 1) >> 1, _threats(mine ^ taken, empty, rows)
+    while low < high:
+        guess = (low + high) >> 1  # Tests far from a draw are cheap, so lean towards them.
+        guess = min(guess, -(-low >> 1)) if guess <= 0 else max(guess, high >> 1)
+        bound = _test(rules, table, work, mine, taken, danger, guess + 1)
+        if bound == UNFINISHED:
+            return UNFINISHED
+        low, high = (bound, high) if bound > guess else (low, bound)
+    return low

@@ -1,0 +1,187 @@
+"""The exact value of every position of a small Connect Four board, in sorted NumPy arrays.
+
+A position's key is X's discs plus all discs plus the bottom row: each column holds X's pattern
+under a single 1 that marks its height. Each ply has one sorted array of keys and one of values.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import comb
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+
+from ..arena.progress import progress
+from ..game import Game, whole
+from ..games import ConnectFour
+from ..games.connect_four import Board
+
+FORMAT, VERSION = "gamesearch-table", 1
+CHUNK = 1 << 18  # Positions worked on at once.
+
+
+class Table(Mapping[Board, int]):
+    """MAX's value of each reachable state, as from `gamesearch.solve`, in 5 or 9 bytes each."""
+
+    def __init__(self, game: ConnectFour, keys: list[Any], values: list[Any]) -> None:
+        self.game, self._keys, self._values = game, keys, values
+        self.nbytes = sum(array.nbytes for array in keys + values)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._keys))
+
+    def __getitem__(self, state: Board) -> int:
+        x, o = state
+        key, ply = x + (x | o) + sum(self.game._bottoms), (x | o).bit_count()
+        if ply < len(self._keys) and 0 <= key <= np.iinfo(self._keys[ply].dtype).max:
+            keys = self._keys[ply]
+            i = keys.searchsorted(keys.dtype.type(key))
+            if i < len(keys) and keys[i] == key and _discs(self.game, key) == (x, o):
+                return int(self._values[ply][i])
+        raise KeyError(f"{state} is not a reachable state of {self.game!r}")
+
+    def __iter__(self) -> Iterator[Board]:
+        for keys in self._keys:
+            for chunk in _chunks(keys):
+                yield from zip(*(side.tolist() for side in _discs(self.game, chunk)), strict=True)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} positions of {self.game!r}>"
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write a NumPy .npz archive, with no pickles in it, for `fast.load`."""
+        path, game = Path(path), self.game
+        if path.exists() and not overwrite:
+            raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
+        arrays: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+        arrays["board"] = [game.rows, game.cols, game.k]
+        for ply, (keys, values) in enumerate(zip(self._keys, self._values, strict=True)):
+            arrays |= {f"keys{ply}": keys, f"values{ply}": values}
+        partial = path.with_name(f"{path.name}.{os.getpid()}.part")
+        try:
+            with partial.open("xb") as file:
+                np.savez(file, **arrays)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def solve(game: Game, *, megabytes: int = 2000) -> Table:
+    """List the positions ply by ply, then value them from the last ply back.
+
+    A board that might need more than `megabytes` is refused before anything is allocated.
+    """
+    if type(game) is not ConnectFour or (game.rows + 1) * game.cols > 63:
+        raise ValueError(f"fast.solve is for small Connect Four boards, not {game!r}: try solve")
+    kind = _key_type(game)
+    need = _most_positions(game) * (kind.itemsize + 1) * 1.5 / 1e6
+    if need > whole("megabytes", megabytes, 1):
+        raise ValueError(
+            f"the table of {game!r} may need {need:,.0f} MB, which is more than megabytes="
+            f"{megabytes:,}: use a smaller board, or fast.score for single positions"
+        )
+    keys, cells = [np.array([sum(game._bottoms)], kind)], game.rows * game.cols
+    values: list[Any] = []
+    for stage in progress(range(2 * cells + 1), "plies, out and back"):
+        if stage < cells:
+            keys.append(_next_ply(game, keys[stage], stage))
+        else:
+            ply = 2 * cells - stage
+            below = (keys[ply + 1], values[0]) if values else None
+            parts = [_values(game, chunk, ply, below) for chunk in _chunks(keys[ply])]
+            values.insert(0, np.concatenate(parts))
+    return Table(game, keys, values)
+
+
+def _key_type(game: ConnectFour) -> Any:
+    return np.dtype(np.uint32 if (game.rows + 1) * game.cols <= 32 else np.uint64)
+
+
+def _most_positions(game: ConnectFour) -> int:
+    """An upper bound: every way to stack n discs, times every way to colour half of them."""
+    stackings = [1]
+    for _ in range(game.cols):
+        taller = [0] * (len(stackings) + game.rows)
+        for (n, ways), height in product(enumerate(stackings), range(game.rows + 1)):
+            taller[n + height] += ways
+        stackings = taller
+    return sum(ways * comb(n, n // 2) for n, ways in enumerate(stackings))
+
+
+def _chunks(keys: Any) -> list[Any]:
+    return np.array_split(keys, 1 + len(keys) // CHUNK)
+
+
+def _discs(game: ConnectFour, keys: Any) -> tuple[Any, Any]:
+    """X's and O's discs, from one key or an array of them."""
+    board = sum(game._columns)
+    taken = keys >> 1 & board
+    for _ in range(game.rows - 1):  # Smear each column's top bit downwards.
+        taken |= taken >> 1 & board
+    return keys & taken, ~keys & taken
+
+
+def _children(game: ConnectFour, keys: Any, ply: int) -> tuple[Any, Iterator[tuple[Any, Any]]]:
+    """Which positions are won; and for each column, which can play it and the keys that result."""
+    x, o = _discs(game, keys)
+    won = np.zeros(len(keys), bool)
+    for shifts in game._shifts:
+        runs = x if ply % 2 else o
+        for shift in shifts:
+            runs = runs & runs >> shift
+        won |= runs != 0
+    gaps = np.where(won, 0, (x | o) + sum(game._bottoms))
+    discs = (gaps & column for column in game._columns)
+    return won, ((disc != 0, (keys + disc * (2 - ply % 2))[disc != 0]) for disc in discs)
+
+
+def _next_ply(game: ConnectFour, keys: Any, ply: int) -> Any:
+    parts = [
+        _distinct(np.concatenate([found for _, found in _children(game, chunk, ply)[1]]))
+        for chunk in _chunks(keys)
+    ]
+    merged = np.concatenate(parts)
+    parts.clear()
+    return _distinct(merged)
+
+
+def _distinct(keys: Any) -> Any:
+    keys.sort()  # In place, where np.unique would copy.
+    return keys[np.append(True, keys[1:] != keys[:-1])] if len(keys) else keys
+
+
+def _values(game: ConnectFour, keys: Any, ply: int, below: Any) -> Any:
+    sign, (won, columns) = -1 if ply % 2 else 1, _children(game, keys, ply)
+    best = np.full(len(keys), -1, np.int8) if below else -won.astype(np.int8)  # For the mover.
+    for playable, children in columns if below else ():
+        scores = sign * below[1][below[0].searchsorted(children)]
+        best[playable] = np.maximum(best[playable], scores)
+    return sign * best
+
+
+def load(path: str | os.PathLike[str], *, megabytes: int = 2000) -> Table:
+    """Read a table that `Table.save` wrote. One larger than `megabytes` is refused."""
+    try:
+        with ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist()) / 1e6
+        if size > whole("megabytes", megabytes, 1):
+            raise ValueError(f"it holds {size:,.0f} MB, which is more than megabytes={megabytes:,}")
+        with np.load(path, allow_pickle=False) as file:
+            if "format" not in file or str(file["format"]) != FORMAT:
+                raise ValueError("it is some other archive")
+            if file["version"] != VERSION:
+                raise ValueError(f"it has format version {file['version']}: upgrade gamesearch")
+            game = ConnectFour(*file["board"].tolist())
+            plies = range(game.rows * game.cols + 1)
+            keys, values = ([file[f"{name}{ply}"] for ply in plies] for name in ("keys", "values"))
+        for k, v in zip(keys, values, strict=True):
+            shaped = k.dtype == _key_type(game) and v.dtype == np.int8 and k.shape == v.shape
+            if not shaped or k.ndim != 1 or (k[1:] <= k[:-1]).any() or ((v < -1) | (v > 1)).any():
+                raise ValueError("its arrays are damaged")
+    except (BadZipFile, EOFError, KeyError, MemoryError, TypeError, ValueError, ZlibError) as error:
+        raise ValueError(f"cannot load {path} as a table: {error}") from None
+    return Table(game, keys, values)

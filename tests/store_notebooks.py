@@ -1,0 +1,31 @@
+"""Run notebooks and store them as the repository keeps them.
+
+    python tests/store_notebooks.py notebooks/03_alpha_beta.ipynb
+
+Widget state is dropped: it is large, and useless without the kernel that made it.
+"""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def store(path):
+    book = nbformat.read(path, 4)
+    place = {"metadata": {"path": path.parent}}
+    NotebookClient(book, resources=place, record_timing=False, coalesce_streams=True).execute()
+    book.metadata = {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
+    for cell in (cell for cell in book.cells if cell.cell_type == "code"):
+        for output in cell.outputs:
+            output.get("data", {}).pop(VIEW, None)
+        cell.outputs = [output for output in cell.outputs if output.get("data", True)]
+    nbformat.write(book, path)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        store(Path(name))
