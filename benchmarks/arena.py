@@ -24,13 +24,16 @@ def _contest(name: str, player: object, rivals: tuple[str, ...], games: int, lim
     )
 
 
-def isolation() -> Iterator[str]:
-    for name in "Alpha-beta", "UCT":
-        yield _contest(name, isolation_agents()[name], BASELINES, 100, 0.15)
+def isolation_alphabeta() -> Iterator[str]:
+    yield _contest("Alpha-beta", isolation_agents()["Alpha-beta"], BASELINES, 100, 0.15)
 
 
-def compiled_isolation() -> Iterator[str]:
-    yield _contest("fast.uct", agent(fast.uct, seconds=0.1, c=0.7), BASELINES, 100, 0.15)
+def isolation_uct() -> Iterator[str]:
+    yield _contest("UCT", isolation_agents()["UCT"], BASELINES, 100, 0.15)
+
+
+def isolation_compiled() -> Iterator[str]:
+    yield _contest("fast.uct", agent(fast.uct, seconds=0.03, c=0.7), BASELINES, 100, 0.15)
 
 
 def blitz() -> Iterator[str]:
@@ -49,4 +52,4 @@ def overheads() -> Iterator[str]:
     yield f"the clock adds {(clocked - free) / 5:.2f} ms a move, over 5,000 moves with start-up"
 
 
-BENCHMARKS = [isolation, compiled_isolation, blitz, overheads]
+BENCHMARKS = [isolation_alphabeta, isolation_uct, isolation_compiled, blitz, overheads]

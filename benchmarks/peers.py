@@ -29,6 +29,10 @@ def _bot(iterations: int, seed: int = 0) -> Any:
     return game, pyspiel.MCTSBot(game, rollouts, C, iterations, 1000, False, seed, False)
 
 
+def _versus(ours: float, theirs: float) -> str:
+    return f"ours {1000 * ours:.0f} ms, OpenSpiel {1000 * theirs:.0f} ms, {theirs / ours:.2f}x"
+
+
 def _history(state: tuple[int, int]) -> list[int]:
     """Some order of moves that reaches this state, for a peer that can only replay them."""
     stack, seen = [(GAME.initial, [])], set()
@@ -58,10 +62,11 @@ def compiled_uct() -> Iterator[str]:
     one, two, theirs = race(
         ours, partial(ours, threads=2), lambda: bot.step(game.new_initial_state()), rounds=15
     )
-    yield f"100,000 iterations: ours {1000 * one:.0f} ms, OpenSpiel C++ {1000 * theirs:.0f} ms, {theirs / one:.1f}x"
+    yield f"100,000 iterations, against C++: {_versus(one, theirs)}"
     yield f"two threads: {1000 * two:.0f} ms, {one / two:.2f}x one"
     agents = {"ours": agent(fast.uct, iterations=2000), "OpenSpiel": _open_spiel_agent}
-    yield f"score at 2,000 iterations each, 400 games: {share(tournament(GAME, agents, games=400, n_jobs=2).score(*agents))}"
+    score = tournament(GAME, agents, games=400, n_jobs=2).score(*agents)
+    yield f"score at 2,000 iterations each, 400 games: {share(score)}"
 
 
 def readable() -> Iterator[str]:
@@ -75,7 +80,7 @@ def readable() -> Iterator[str]:
     ours, theirs = race(
         lambda: uct(GAME, iterations=5000, seed=0), lambda: bot.step(game.new_initial_state())
     )
-    yield f"uct, 5,000 iterations: ours {1000 * ours:.0f} ms, OpenSpiel Python {1000 * theirs:.0f} ms, {theirs / ours:.2f}x"
+    yield f"uct, 5,000 iterations, against Python: {_versus(ours, theirs)}"
     openings = [[], [3, 3, 4, 2], [3, 3, 3, 3, 2, 4, 4, 2], [0, 1, 2, 3, 4, 5, 6, 3, 3, 2]]
     states, positions = list(map(GAME.play, openings)), [game.new_initial_state() for _ in openings]
     for position, moves in zip(positions, openings, strict=True):
@@ -87,8 +92,7 @@ def readable() -> Iterator[str]:
         lambda: [search(position) for position in positions],
         rounds=31,
     )
-    times = f"ours {1000 * ours:.0f} ms, OpenSpiel Python {1000 * theirs:.0f} ms"
-    yield f"alphabeta, depth 8, four positions: {times}, {theirs / ours:.2f}x"
+    yield f"alphabeta, depth 8, four positions, against Python: {_versus(ours, theirs)}"
 
 
 def solver() -> Iterator[str]:
@@ -114,7 +118,8 @@ def _solve_set(rows: list[list[str]]) -> str:
             times[-1].append(seconds(partial(list, map(method, boards))))
     ours, *theirs = (1000 * median(column) / len(rows) for column in zip(*times, strict=True))
     exact = sum(score == int(row[1]) for score, row in zip(got, rows, strict=False))
-    return f"{exact} of {len(rows)} exact; ours {ours:.4f} ms, BitBully {min(theirs):.4f} ms, {ours / min(theirs):.2f}x its time"
+    speed = f"ours {ours:.4f} ms, BitBully {min(theirs):.4f} ms, {ours / min(theirs):.2f}x its time"
+    return f"{exact} of {len(rows)} exact; {speed}"
 
 
 TABLE = """
@@ -133,7 +138,7 @@ def table() -> Iterator[str]:
         yield subprocess.check_output([sys.executable, "-c", TABLE], text=True)
     small = ConnectFour(4, 4)
     packed, plain = race(lambda: fast.solve(small), lambda: solve(small), rounds=3)
-    yield f"4x4: equal to solve: {fast.solve(small) == solve(small)}; {plain / packed:.0f}x its speed"
+    yield f"4x4: equal to solve: {fast.solve(small) == solve(small)}; {plain / packed:.0f}x"
 
 
 def _easy_ai_agent(game: ConnectFour, state: tuple[int, int], depth: int) -> int:
@@ -153,8 +158,8 @@ def easy_ai() -> Iterator[str]:
         agents = {"ours": ours, "easyAI": partial(_easy_ai_agent, depth=depth)}
         results = tournament(GAME, agents, games=40, opening=4, n_jobs=2)
         tally = results.standings().loc["ours", ["won", "drawn", "lost"]].astype(int).tolist()
-        forfeits = results.games["forfeit"].count()
-        yield f"depth {depth}: won, drew, lost {tally}, {share(results.score(*agents))}, {forfeits} forfeits"
+        score, forfeits = share(results.score(*agents)), results.games["forfeit"].count()
+        yield f"depth {depth}: won, drew, lost {tally}, {score}, {forfeits} forfeits"
 
 
 BENCHMARKS = [compiled_uct, readable, solver, table, easy_ai]

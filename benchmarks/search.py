@@ -25,7 +25,7 @@ def positions(count: int) -> list[tuple[int, int]]:
 def deepening() -> Iterator[str]:
     search = partial(iterative_deepening, GAME, evaluate=connect_four_lines)
     times = [seconds(partial(search, state, seconds=0.15)) for state in positions(500)]
-    yield f"within 150 ms: {sum(t <= 0.15 for t in times)} of 500, slowest {1000 * max(times):.1f} ms"
+    yield f"in time: {sum(t <= 0.15 for t in times)} of 500, slowest {1000 * max(times):.1f} ms"
     sample = positions(20)
 
     def nodes(searcher: object, **options: object) -> int:
@@ -50,7 +50,7 @@ def scaling() -> Iterator[str]:
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     for unit, (small, large) in ("s", race(*runs, rounds=3)), ("MB", peaks):
-        yield f"10,000 then 100,000 iterations: {small:.2f} and {large:.2f} {unit}, {large / small:.1f}x"
+        yield f"10,000 and 100,000: {small:.2f} and {large:.2f} {unit}, {large / small:.1f}x"
 
 
 BENCHMARKS = [deepening, scaling]

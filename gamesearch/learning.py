@@ -189,7 +189,7 @@ class PUCT(MCTS):
         c: float = 0.5,
         **options: Any,
     ) -> None:
-        super().__init__(game, state, c=c, **options | {"expansion": "all"})
+        super().__init__(game, state, c=c, expansion="all", **options)
         self.policy, self.value = policy, value
         self.priors: dict[State, dict[Action, float]] = {}
 

@@ -45,5 +45,5 @@ def isolation_agents(seconds: float = 0.15) -> dict[str, Agent]:
         "Greedy": agent(_greedy),
         "Minimax": agent(_minimax),
         "Alpha-beta": agent(iterative_deepening, evaluate=isolation_mobility, seconds=think),
-        "UCT": agent(uct, seconds=think, c=0.7, prove=True),
+        "UCT": agent(uct, seconds=think, c=0.7),
     }

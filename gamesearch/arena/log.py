@@ -29,7 +29,7 @@ def fingerprint(thing: Any) -> str:
     """Names an agent or a setting in a way that changes when a user's code for it does."""
     if isinstance(thing, SearchAgent | partial):
         function, options = (
-            (thing.func, thing.keywords | dict(enumerate(thing.args)))  # type: ignore[operator]
+            (thing.func, thing.keywords | dict(enumerate(thing.args)))
             if isinstance(thing, partial)
             else (thing.searcher, thing.options)
         )
@@ -52,7 +52,8 @@ def read(path: Path) -> tuple[Row | None, dict[int, Row], int]:
     lines = path.read_bytes().splitlines(keepends=True)
     if lines and lines[0][:2] in (b"\xff\xfe", b"\xfe\xff"):
         raise ValueError(f"{path} has been saved as UTF-16: save it as UTF-8")
-    settings, games, size = None, {}, 0
+    games: dict[int, Row] = {}
+    settings, size = None, 0
     for number, line in enumerate(lines, 1):
         try:
             if text := line.decode("utf-8-sig").strip():
@@ -104,9 +105,9 @@ def resume(path: Path, settings: Row) -> dict[int, Row]:
     """The games already in the log, which is made ready for more."""
     found, games, size = read(path) if path.exists() else (None, {}, 0)
     for name, value in settings.items() if found else ():
-        old = (found or {}).get(name)
+        old: Any = (found or {}).get(name)
         if name == "agents" and old != value:
-            names = sorted(n for n in {*old, *value} if old.get(n) != value.get(n))  # type: ignore[misc,union-attr]
+            names = sorted(n for n in {*old, *value} if old.get(n) != value.get(n))
             raise ValueError(f"{path} has other agents or code for {names}: use a new log")
         if old != value:
             raise ValueError(f"{path} has {name}={old!r}, not {value!r}: use a new log")

@@ -103,7 +103,7 @@ def winner_of(game: Game, state: State) -> Player | None:
 
 def random_opening(game: Game, plies: int, rng: Random) -> list[Action]:
     """Up to `plies` random moves, stopping short of one that would end the game."""
-    state, actions = game.initial, []  # type: ignore[var-annotated]
+    state, actions = game.initial, []
     while plies and not game.is_terminal(state):
         chance = game.player(state) is CHANCE
         action = roll(game, state, rng) if chance else rng.choice(moves(game, state))

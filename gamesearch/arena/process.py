@@ -30,7 +30,7 @@ class Child:
     """A Python process that runs generator functions on request, and streams what they yield."""
 
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
+        self.process: Any = subprocess.Popen(
             [sys.executable, "-c", BOOT, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -73,11 +73,13 @@ class Child:
         """Kill the process, and any that it started."""
         import psutil
 
+        if self.process.stdin.closed:
+            return
         family = []
         with suppress(psutil.Error):
             if self.process.poll() is None:
                 family = psutil.Process(self.process.pid).children(recursive=True)
-        if sys.platform != "win32" and self.process.returncode is None:
+        if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self.process.pid, 9)  # This reaches orphans too.
         self.process.kill()
@@ -86,7 +88,7 @@ class Child:
                 process.kill()
         self.process.wait()
         with suppress(OSError):
-            self.process.stdin.close()  # type: ignore[union-attr]
+            self.process.stdin.close()
 
 
 def _send(pipe: Any, message: bytes) -> None:

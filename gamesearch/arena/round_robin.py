@@ -4,7 +4,7 @@ import os
 import random
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import combinations
@@ -63,7 +63,7 @@ def tournament(
         for number, (i, pair) in enumerate((i, pair) for i in range(games) for pair in pairings)
         if number not in rows
     ]
-    with closing(_run(jobs, n_jobs, timed=seconds is not None)) as finished:  # type: ignore[type-var]
+    with closing(_run(jobs, n_jobs, timed=seconds is not None)) as finished:
         for row in progress(finished, "games", len(jobs)):
             rows[row["number"]] = row
             if log:
@@ -81,7 +81,7 @@ def _pairings(agents: Mapping[str, Agent], pairs: Iterable[tuple[str, str]] | No
     return pairings
 
 
-def _run(jobs: list[Any], n_jobs: int | None, timed: bool) -> Iterator[logs.Row]:
+def _run(jobs: list[Any], n_jobs: int | None, timed: bool) -> Generator[logs.Row, None, None]:
     import joblib
     from joblib.externals.loky import get_reusable_executor
 

@@ -63,7 +63,7 @@ class TimedSeat(Seat):
         if self.child.process.poll() is not None:  # It had to be killed after its last move.
             self.child = Child()
             self.start()
-        timely = []
+        timely: list[Action] = []
         try:
             turn = self.child.run(_think, state, self.seconds, timeout=self.seconds + GRACE)
             for self.used, *action in turn:  # noqa: B020
@@ -102,7 +102,8 @@ def _sit(agent: Agent, game: Game, seed: int) -> list[None]:
     notify(agent, "start", game, seed)
     signal.signal(signal.SIGINT, _cut_off)
     sys.setswitchinterval(0.001)
-    gc.freeze()  # Or the collector would walk every imported module on the agent's time.
+    gc.freeze()  # A full garbage collection could make a move late, so it waits for the answer.
+    gc.set_threshold(700, 10, 10**6)
     return []
 
 
@@ -116,7 +117,8 @@ def _think(state: State, seconds: float) -> Iterator[tuple[Any, ...]]:
     """Yield (seconds used, action) for each change of mind, and then (seconds used,)."""
     alarm = Timer(seconds + 0.002, _thread.interrupt_main)
     alarm.start()
-    began, last = perf_counter(), []  # type: ignore[var-annotated]
+    last: list[Action] = []
+    began = perf_counter()
     try:
         _seated["thinking"] = True
         for action in proposals(_seated["agent"], _seated["game"], state):
@@ -135,3 +137,4 @@ def _think(state: State, seconds: float) -> Iterator[tuple[Any, ...]]:
         alarm.cancel()
         alarm.join()
     yield (perf_counter() - began,)
+    gc.collect()

@@ -67,7 +67,8 @@ def _cell(cell: Any, name: str, solution: bool = False, points: int = 0) -> Any:
 
 def fill_in(stub: str, solution: str) -> str:
     """The stub, with each `raise NotImplementedError` replaced by that function's real body."""
-    lines, bodies = solution.splitlines(), {}
+    lines = solution.splitlines()
+    bodies: dict[str, str] = {}
     for node in ast.walk(ast.parse(solution)):
         if isinstance(node, ast.FunctionDef):
             start = node.body[0].end_lineno if ast.get_docstring(node) else node.lineno

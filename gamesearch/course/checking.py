@@ -8,22 +8,22 @@ from typing import Any
 
 from ..arena.process import Child, Failed
 from ..games import TreeGame
-from . import small_checks
+from . import game_checks, mcts_checks
 from .search_checks import searcher_check
 from .verdict import Check, Verdict, is_empty
 
 SECONDS = 6  # For the check itself, once its process is up.
 SEARCHERS = ("minimax", "alphabeta", "depth_limited", "deepening", "quiescence", "expectiminimax")
 CHECKS: dict[str, Callable[[Any], Check]] = {
-    "coins": small_checks.coins,
+    "coins": game_checks.coins,
     **{name: partial(searcher_check, name) for name in SEARCHERS},
-    "heuristic": small_checks.heuristic,
-    "ucb1": small_checks.ucb1_check,
-    "mcts": small_checks.mcts,
-    "careful_agent": small_checks.careful_agent,
-    "optimal_moves": small_checks.optimal_moves,
-    "table": small_checks.table,
-    "puct": small_checks.puct_check,
+    "heuristic": game_checks.heuristic,
+    "ucb1": mcts_checks.ucb1_check,
+    "mcts": mcts_checks.mcts,
+    "careful_agent": game_checks.careful_agent,
+    "optimal_moves": game_checks.optimal_moves,
+    "table": game_checks.table,
+    "puct": mcts_checks.puct_check,
 }
 
 

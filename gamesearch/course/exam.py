@@ -69,7 +69,8 @@ def exam_trees(
         raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
     if chance and branching not in ODDS:
         raise ValueError("with chance nodes, branching must be 2 or 3")
-    rng, found, misses = Random(seed), {}, 0  # type: ignore[var-annotated]
+    found: dict[Subtree, TreeGame] = {}
+    rng, misses = Random(seed), 0
 
     def grow(level: int) -> Any:
         children = [grow(level + 1) for _ in range(branching)] if level < depth else []
@@ -88,9 +89,9 @@ def exam_trees(
 
 
 def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> bool:
-    top, visited = game.initial, set()  # type: ignore[var-annotated]
+    top = game.initial
     watched = Watched(game, top, keep=True)
-    watched._notify = lambda _, node: visited.add(node._path)
+    visited = watched._log_visits().keys()
     _searcher(chance, cutoffs)(watched, watched._root)
     if _cuts(top, visited) != (cutoffs or 0):
         return False

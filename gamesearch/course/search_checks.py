@@ -29,8 +29,8 @@ PARTS = {
 }
 USUAL = ("plain", "min", "turns", "ties", "shared")
 CACHE = "a cache is keyed on the state alone, but a value also depends on the window and the depth"
-TIE = "a pruned move's bound was taken for a tie: change the best move only when it is strictly better"
-STYLES = [{"equality": e, "hard": h} for e, h in product((True, False), repeat=2)]
+TIE = "a pruned move's bound was taken for a tie: change the move only for a strictly better one"
+STYLES: list[Any] = [{"equality": e, "hard": h} for e, h in product((True, False), repeat=2)]
 
 
 class Run(NamedTuple):
@@ -64,8 +64,8 @@ class Examiner:
         return game
 
     def _run(self, tree: Subtree, depth: float) -> Run:
-        watched, visited = Watched(self.game(tree), tree, keep=True, limit=10_000), {}  # type: ignore[var-annotated]
-        watched._notify = lambda _, node: visited.setdefault(node._path, len(visited))
+        watched = Watched(self.game(tree), tree, keep=True, limit=10_000)
+        visited = watched._log_visits()
         tools = (
             watched._option("evaluate", oracle.guess),
             watched._option("unquiet", oracle.unquiet),
@@ -96,7 +96,7 @@ class Examiner:
             return "value"
         if run.action not in self.best_actions(tree):
             return "action"
-        allowed = (pruned_search(tree, run.visited, **style) for style in STYLES)  # type: ignore[arg-type]
+        allowed = (pruned_search(tree, run.visited, **style) for style in STYLES)
         return (
             "pruning"
             if pruning and not any(run.visited.keys() <= a.keys() for a in allowed)
@@ -120,6 +120,7 @@ class Examiner:
             run = self.run(tree, self.depth)
         except Wrong as wrong:
             return Verdict(title, f"Wrong. {where}, {wrong}.", tree, {"The tree": self.truth(tree)})
+        expected: tuple[dict[Path, str], Path]
         if fault == "pruning":
             due = pruned_search(tree, run.visited)
             extra = len(run.visited.keys() - due.keys())
@@ -183,7 +184,8 @@ class Examiner:
         return LOST_PRUNING[best] if agreement(best) >= 0.7 * len(runs) else ""
 
     def truth(self, tree: Subtree) -> tuple[dict[Path, str], Path]:
-        marks, stack = {}, [((), tree)]  # type: ignore[var-annotated]
+        marks = {}
+        stack: list[tuple[Path, Subtree]] = [((), tree)]
         while stack:
             path, node = stack.pop()
             marks[path] = num(self.expected(node, ply=len(path)))
@@ -194,13 +196,14 @@ class Examiner:
 
     def theirs(self, tree: Subtree, run: Run) -> dict[Path, str]:
         """What the student's code returned at each node, as far as tracing can tell."""
-        readings, truth = [{}], self.truth(tree)[0]  # type: ignore[var-annotated]
+        readings: list[dict[Path, str]] = []
+        truth = self.truth(tree)[0]
         tools: dict[str, Any] = {"evaluate": oracle.guess, "unquiet": oracle.unquiet}
         for negamax in False, True:
             with suppress(Exception):
                 graph = trace(self.call, self.game(tree), negamax=negamax, **tools).graph
                 readings.append({p: num(v) for p, v in graph.nodes(data="value") if v is not None})
-        best = max(readings[1:] or readings, key=lambda r: len(r.items() & truth.items()))
+        best = max(readings or [{}], key=lambda r: len(r.items() & truth.items()))
         return {path: best.get(path, "") for path in run.visited} | {(): num(run.value)}
 
 

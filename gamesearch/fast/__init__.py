@@ -1,4 +1,4 @@
-"""NumPy and Numba paths for Connect Four and Isolation. The first call compiles; later ones load."""
+"""NumPy and Numba paths for Connect Four and Isolation."""
 
 from .mcts import uct
 from .solver import score

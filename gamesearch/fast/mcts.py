@@ -77,13 +77,13 @@ def warm_up(game: Game) -> None:
         _search(position, 1, inf, 1.0, 1, 200, Event())
 
 
-uct.warm_up = warm_up  # type: ignore[attr-defined]
+vars(uct)["warm_up"] = warm_up
 
 
 def _search(
     position: Any, iterations: int, stop: float, c: float, seed: int, room: int, halt: Event
 ) -> Any:
-    """Iterate in batches, between which Python sees the clock and Ctrl-C. Return the root's moves."""
+    """The root's children after batches of iterations, between which the clock is read."""
     nodes = np.empty(max(129, min(room, 1 + 128 * iterations)), NODE)
     nodes[0] = np.zeros((), NODE)
     registers = np.array([1, seed], U)  # The nodes in use, and the random generator.

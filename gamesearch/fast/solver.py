@@ -100,7 +100,8 @@ def _test(rules: Any, table: Any, work: Any, mine: Any, taken: Any, danger: Any,
     """
     rows, bottom, board = rules[0], rules[1], rules[2]
     empty = board & ~taken
-    left, options = np.int64(count(empty)), (taken + bottom) & board
+    left: Any = np.int64(count(empty))
+    options = (taken + bottom) & board
     forced = options & danger
     options = (forced if forced else options) & ~(danger >> ONE)  # Never play under a threat.
     if options == ZERO or forced & (forced - ONE):
@@ -163,7 +164,7 @@ def _solve(rules: Any, table: Any, mine: Any, taken: Any, nodes: int) -> int:
     """Close in on the score with yes-or-no searches."""
     mine, taken, rows = U(mine), U(taken), rules[0]
     empty = rules[2] & ~taken
-    left = np.int64(count(empty))
+    left: Any = np.int64(count(empty))
     if has_four(mine ^ taken, rows):
         return -((left + 2) >> 1)
     if _threats(mine, empty, rows) & (taken + rules[1]) or left == 0:

@@ -85,7 +85,13 @@ class Watched(Game):
         self._root = Handle(state)
         self.initial = self._root if state == game.initial else game.initial
         self._visits = self._leaves = self._calls = 0
-        self._notify: Callable[[str, Handle], None] | None = None
+        self._notify: Callable[[str, Handle], object] | None = None
+
+    def _log_visits(self) -> dict[tuple[Action, ...], int]:
+        """A dict that will fill with each visited path, and its place in the order of visits."""
+        log: dict[tuple[Action, ...], int] = {}
+        self._notify = lambda _, node: log.setdefault(node._path, len(log))
+        return log
 
     def _visit(self, node: Any) -> Handle:
         if type(node) is not Handle:

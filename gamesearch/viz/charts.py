@@ -33,7 +33,7 @@ def plot_lines(
     """
     ax = ax or panels(width=8)
     xs = sorted({x for points in series.values() for x in points})
-    lines = []
+    lines: list[Any] = []
     for points, colour, marker in zip(series.values(), cycle(SERIES), cycle("osD^vPX")):
         ys = [y if isinstance(y, tuple) else (y, y, y) for y in points.values()]
         every = 1 + len(ys) // 30
@@ -110,7 +110,7 @@ def plot_effort(
     `weights` maps each node's path, the root's included, to the work at and below that node.
     """
     ax, total = ax or panels(height=3.2), weights[()]
-    free, boxes, colours = {(): 0.0}, [], []  # type: ignore[var-annotated]
+    free, boxes, colours = {(): 0.0}, [], []
     for path in sorted((p for p in weights if p), key=lambda p: (len(p), str(p))):
         left = free[path] = free[path[:-1]]
         right = free[path[:-1]] = left + weights[path] / total

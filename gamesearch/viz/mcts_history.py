@@ -73,9 +73,9 @@ class History:
     def reach(self, step: int) -> int:
         """Run the search up to this step if it gets that far, and return the step reached."""
         while len(self.steps) <= step and not self.finished:
-            watcher = Playouts(self.game)
+            watcher: Any = Playouts(self.game)
             if self.steps[-1].phase == "expansion":
-                self.search.game = watcher  # type: ignore[assignment]
+                self.search.game = watcher
             try:
                 done = next(self._source, None)
             except BaseException:

@@ -152,7 +152,7 @@ class MctsStepper(Stepper):
         for i, phase in enumerate(PHASES):
             now = phase == done.phase
             box = {"facecolor": YELLOW if now else "none", "edgecolor": ORANGE if now else FADED}
-            look = {"color": INK if now else GREY, "weight": "bold" if now else "normal"}
+            look: Any = {"color": INK if now else GREY, "weight": "bold" if now else "normal"}
             x, name = 0.125 + i / 4, f"{i + 1}  {phase}"
             figure.text(x, 0.955 * top, name, ha="center", va="center", size=12, bbox=box, **look)
         side = figure.add_axes((0.67, 0.02 * top, 0.32, 0.87 * top), xticks=[], yticks=[])

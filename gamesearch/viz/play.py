@@ -1,6 +1,7 @@
 """Play any game against any agent, by clicking."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 from time import perf_counter
 from typing import Any
@@ -68,7 +69,7 @@ class Match(Panel):
             button("Hint", self.hint),
         )
         self._cells: dict[tuple[int, int], w.Button] = {}
-        board = self._board(game) if self._faces and len(game.grid(game.initial)) <= 20 else None  # type: ignore[attr-defined]
+        board = self._board(game) if self._faces and vars(game)["rows"] <= 20 else None
         super().__init__(row(*tools, self.side, self.level), self._text, board or self._moves)
         self.new_game()
 
@@ -76,9 +77,7 @@ class Match(Panel):
         discs, size = isinstance(game, ConnectFour), min(64, 380 // game.rows) * style.zoom
         shape = w.Layout(width=f"{size:.0f}px", height=f"{size:.0f}px", margin="0", padding="0")
         for r, c in ((r, c) for r in range(game.rows) for c in range(game.cols)):
-            cell = button(
-                "", lambda a=c if discs else (r, c): self.click(a), f"row {r}, column {c}"
-            )  # type: ignore[misc]
+            cell = button("", partial(self.click, c if discs else (r, c)), f"row {r}, column {c}")
             cell.layout, self._cells[r, c] = shape, cell
         looks = (self._faces or {}) | {".": ("", INK, WHITE), "+": ("", INK, SKY)}
         self._styles = {
@@ -94,7 +93,8 @@ class Match(Panel):
         return grid.add_class("gs-discs" if discs else "gs-squares")
 
     def new_game(self) -> None:
-        self.state, self._history = self._game.initial, []  # type: ignore[var-annotated]
+        self.state = self._game.initial
+        self._history: list[State] = []
         self._advance([], fresh=True)
 
     def click(self, action: Action) -> None:
@@ -181,7 +181,7 @@ class Match(Panel):
         for old in self._moves.children:
             old.close()
         self._moves.children = [
-            button(f"{a}  [{notes[a]}]" if notes else str(a), lambda a=a: self.click(a))  # type: ignore[misc]
+            button(f"{a}  [{notes[a]}]" if notes else str(a), partial(self.click, a))
             for a in self._legal()
         ]
         self._show(self._picture())

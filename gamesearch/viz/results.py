@@ -1,5 +1,7 @@
 """Pictures of a tournament."""
 
+from typing import Any
+
 import ipywidgets as w
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +29,7 @@ def plot_heat_map(results: Results, *, ax: Axes | None = None) -> Axes:
     image = ax.imshow(scores, cmap="cividis", vmin=0, vmax=1)
     ax.figure.colorbar(image, ax=ax, label="the row's share of the points")
     finish(ax, "opponent", "agent").grid(False)
-    look = {"parse_math": False, "size": min(11, 400 / len(names))}
+    look: dict[str, Any] = {"parse_math": False, "size": min(11, 400 / len(names))}
     labels = [name[:20] for name in names]
     ax.set_xticks(range(len(names)), labels, rotation=35, ha="right", **look)
     ax.set_yticks(range(len(names)), labels, **look)

@@ -78,7 +78,7 @@ def set_title(ax: Axes, text: str | None) -> None:
 def _outline(text: str, weight: str) -> tuple[Path, float]:
     font = FontProperties(family="DejaVu Sans", weight=weight)
     path = TextPath((0, 0), text.replace("$", r"\$"), size=1, prop=font)
-    return path, float(path.vertices.max(axis=0)[0]) if len(path.vertices) else 0  # type: ignore[union-attr]
+    return path, float(path.vertices.max(axis=0)[0]) if len(path.vertices) else 0
 
 
 class Label(Text):
@@ -108,7 +108,7 @@ def add_label(
     ax: Axes, x: float, y: float, text: str, size: float, patch: bool = True, **style: Any
 ) -> Label:
     box = {"facecolor": WHITE, "linewidth": 0, "pad": 0.5} if patch else None
-    style = {"ha": "center", "va": "center_baseline", "color": INK, "zorder": 5} | style
+    style = {"ha": "center", "va": "center_baseline", "color": INK, "zorder": 5, **style}
     label = Label(x, y, text, fontsize=size, bbox=box, parse_math=False, clip_on=False, **style)
     label.set_in_layout(False)
     ax.add_artist(label)

@@ -2,7 +2,6 @@
 
 import inspect
 import linecache
-from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from html import escape
 from textwrap import dedent
@@ -73,7 +72,7 @@ def running_line(code: CodeType | None, line: int, height: int = 11) -> str:
     return f'<div class="highlight {PLAIN}"><pre style="{PRE}">{body}</pre></div>'
 
 
-def show_table(rows: Iterable[Mapping[Any, Any]] | Any) -> Html:
+def show_table(rows: Any) -> Html:
     """A table from dicts, one a row, or from a DataFrame."""
     if hasattr(rows, "to_dict"):
         rows = rows.reset_index(drop=rows.index.name is None).to_dict("records")

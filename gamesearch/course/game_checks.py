@@ -1,0 +1,170 @@
+"""Check answers about real games: rules, an evaluation, an agent and tables of values."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
+from random import Random
+from typing import Any
+
+from .._check_game import check_game
+from ..arena.agents import proposals
+from ..arena.match import random_opening
+from ..game import MAX, MIN, Game, State
+from ..games import Isolation, Nim, TicTacToe
+from ..games.tictactoe import lines_of
+from ..search.solve import solve
+from .verdict import Check, Wrong, attempt, close, number, part
+
+
+def positions(game: Game, count: int, longest: int) -> list[State]:
+    rng = Random(0)
+    return [game.play(random_opening(game, i * longest // count, rng)) for i in range(count + 1)]
+
+
+def coins(make: Callable[..., Game]) -> Check:
+    """Coins in a row: take the "left" or "right" one, and score your total minus theirs."""
+
+    def plays() -> Iterator[tuple[Game, State, str, int, int, bool]]:
+        for row in (5,), (1, 4), (3, 9, 1), (2, 8, 7, 1):
+            game = attempt(make, row)
+            for ends in product(("left", "right"), repeat=len(row)):
+                state, rest, lead = attempt(getattr, game, "initial"), list(row), 0
+                for ply in range(len(row) + 1):
+                    yield game, state, f"{list(ends[:ply])} on {row}", ply, lead, not rest
+                    if rest:
+                        lead += rest.pop(0 if ends[ply] == "left" else -1) * (-1) ** ply
+                        state = attempt(game.result, state, ends[ply])
+
+    def turns() -> None:
+        for game, state, where, ply, _, over in plays():
+            if not over and attempt(game.player, state) is not (MAX, MIN)[ply % 2]:
+                cause = "the player does not switch in result" if ply else "MAX moves first"
+                raise Wrong(
+                    f"after {where}, {(MAX, MIN)[ply % 2]} is to move. Likely cause: {cause}"
+                )
+
+    def moves() -> None:
+        for game, state, where, _, _, over in plays():
+            if bool(attempt(game.is_terminal, state)) != over:
+                raise Wrong(f"after {where}, is_terminal should be {over}")
+            if not over and sorted(map(str, attempt(game.actions, state) or ())) != [
+                "left",
+                "right",
+            ]:
+                raise Wrong(f'after {where}, the actions should be "left" and "right"')
+
+    def scores() -> None:
+        for game, state, where, _, lead, over in plays():
+            got = [number(attempt(game.utility, state, p)) for p in (MAX, MIN) if over]
+            if over and got != [lead, -lead]:
+                sided = abs(got[0]) == abs(lead)
+                cause = ". Likely cause: it scores from the mover's side, not `player`'s" * sided
+                raise Wrong(f"after {where}, MAX and MIN score {[lead, -lead]}, not {got}{cause}")
+
+    def contract() -> None:
+        try:
+            check_game(attempt(make, (2, 8, 7, 1, 30)), games=20)
+        except (ValueError, TypeError) as error:
+            raise (
+                error.__cause__
+                if isinstance(error.__cause__, NotImplementedError)
+                else Wrong(error)
+            ) from None
+
+    for test in turns, moves, scores, contract:
+        yield from part(test.__name__, test)
+
+
+def heuristic(evaluate: Callable[..., float]) -> Check:
+    """Lines still open to X, less lines still open to O, in any order-keeping squash."""
+    game, lines = TicTacToe(), lines_of(3, 3, 3)
+
+    def scored() -> list[tuple[int, float, str]]:
+        rows = []
+        for state in dict.fromkeys(positions(game, 150, 7)):
+            marks = [{state[3 * r + c] for r, c in line} for line in lines]
+            lead = sum("O" not in m for m in marks) - sum("X" not in m for m in marks)
+            rows.append((lead, number(attempt(evaluate, game, state)), " ".join(game.grid(state))))
+        return rows
+
+    def bounds() -> None:
+        for _, got, board in scored():
+            if not -1 < got < 1:
+                raise Wrong(
+                    f"{board} gets {got:g}, but a guess must lie inside (-1, 1): use squash"
+                )
+
+    def order() -> None:
+        rows = sorted(scored())
+        for (lead, got, board), (more, other, rival) in pairwise(rows):
+            if not (close(got, other) if lead == more else got < other):
+                flipped = any(row[0] * row[1] < 0 for row in rows)
+                raise Wrong(
+                    f"{board} has a lead of {lead} lines and gets {got:.3g}, while {rival} "
+                    f"has {more} and gets {other:.3g}"
+                    + ". Likely cause: the score is not always MAX's"
+                    * flipped
+                )
+
+    for test in bounds, order:
+        yield from part(test.__name__, test)
+
+
+def careful_agent(agent: Callable[..., Any]) -> Check:
+    """An Isolation agent that takes a win in one move, and avoids a loss in one."""
+    game = Isolation(5, 5)
+
+    def wins(state: State) -> list[Any]:
+        return [a for a in game.actions(state) if game.is_terminal(game.result(state, a))]
+
+    def safe(state: State) -> list[Any]:
+        return [a for a in game.actions(state) if not wins(game.result(state, a))]
+
+    def test(good: Callable[[State], Any], aim: str) -> None:
+        for state in positions(game, 400, 20):
+            if options := list(good(state)):
+                action = [None, *attempt(list, proposals(agent, game, state))][-1]
+                if action not in options:
+                    board = " ".join(game.grid(state))
+                    raise Wrong(f"on {board} it plays {action!r}, but only {options} {aim}")
+
+    yield from part("legal moves", test, game.actions, "are legal")
+    yield from part("winning", test, wins, "win at once")
+    yield from part("not losing", test, safe, "avoid losing at once")
+
+
+def optimal_moves(function: Callable[..., Any]) -> Check:
+    """Every move that keeps a state's value in a solved table."""
+
+    def test(game: Game, player: Any) -> None:
+        table = solve(game)
+        for state in list(table)[::-7]:
+            if not game.is_terminal(state) and game.player(state) is player:
+                due = [
+                    a for a in game.actions(state) if table[game.result(state, a)] == table[state]
+                ]
+                got = attempt(function, game, state, table)
+                if not hasattr(got, "__iter__") or set(got) != set(due):
+                    hint = ": the table's values are MAX's, so MIN wants the lowest" * (
+                        player is MIN
+                    )
+                    raise Wrong(f"at {state!r} the optimal moves are {due}, not {got!r}{hint}")
+
+    yield from part("MAX to move", test, TicTacToe(), MAX)
+    yield from part("MIN to move", test, TicTacToe(), MIN)
+
+
+def table(function: Callable[..., Any]) -> Check:
+    """A dict from every reachable state to MAX's value."""
+
+    def test(game: Game) -> None:
+        got, due = attempt(function, game), solve(game)
+        if not isinstance(got, dict):
+            raise Wrong(f"it returned {type(got).__name__}, not a dict: is a `return` missing?")
+        for state, value in due.items():  # Children come before their parents.
+            if got.get(state) != value:
+                raise Wrong(f"in {game!r}, {state!r} is worth {value} to MAX, not {got.get(state)}")
+        if len(got) != len(due):
+            raise Wrong(f"{game!r} has {len(due)} states, not {len(got)}: stop where it is over")
+
+    yield from part("one ply for each state", test, TicTacToe(2, 3, 2))
+    yield from part("a state at several plies", test, Nim(9, 3))

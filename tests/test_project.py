@@ -1,0 +1,104 @@
+"""The layout, the public names, the set-up and the docs."""
+
+import ast
+import doctest
+import importlib
+import importlib.util
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from support import ROOT
+
+LAYERS = [
+    *("_numbers", "game", "_check_game", "games", "heuristics", "search", "tracing"),
+    *("arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
+]
+CONFINED = {"numba": "fast", "matplotlib": "viz", "ipywidgets": "viz", "chess": None}
+PUBLIC = ["", ".games", ".heuristics", ".arena", ".fast", ".learning", ".viz", ".course"]
+API = (ROOT / "docs" / "api.md").read_text("utf-8")
+
+
+def imports(path):
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def test_modules_import_only_the_layers_below():
+    for path in (ROOT / "gamesearch").rglob("*.py"):
+        layer = path.relative_to(ROOT / "gamesearch").parts[0].removesuffix(".py")
+        for top, second, *_ in (f"{name}.".split(".") for name in imports(path)):
+            if top == "gamesearch":
+                other = second if second in LAYERS else "__init__"
+                assert LAYERS.index(other) <= LAYERS.index(layer), path
+                assert layer != "search" or other in ("search", "game"), path
+            elif LAYERS.index(layer) <= LAYERS.index("search"):
+                assert top in sys.stdlib_module_names, path
+            assert CONFINED.get(top, layer) == layer, path
+
+
+def test_importing_loads_no_third_party_library():
+    code = "import sys; old = set(sys.modules); import gamesearch; print(*set(sys.modules) - old)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names == {"gamesearch"}
+
+
+@pytest.mark.parametrize("suffix", PUBLIC)
+def test_public_names_are_those_in_the_reference(suffix):
+    """A released name is kept for good, so adding one takes a line in docs/api.md."""
+    module = importlib.import_module("gamesearch" + suffix)
+    section = API.split(f"## `gamesearch{suffix}`\n")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
+    documented = {name for row in rows for name in re.findall(r"(?:^|, )`(\w+)", row)}
+    assert documented == set(module.__all__) and all(hasattr(module, name) for name in documented)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/architecture.md"])
+def test_examples_in_the_docs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / page).read_text("utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, page, page, 0)
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert tried and not failed
+
+
+def test_conda_and_pip_ask_for_the_same():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    tests = [
+        r for r in project["optional-dependencies"]["test"] if not r.startswith(("games", "play"))
+    ]
+    conda = re.findall(r"^  - (\S+>=\S+)$", (ROOT / "environment.yml").read_text(), re.MULTILINE)
+    wanted = ["python" + project["requires-python"], *project["dependencies"], *tests]
+    assert sorted(name.replace("-base", "") for name in conda) == sorted(wanted)
+
+
+def test_start_installs_once_and_recovers(tmp_path, monkeypatch):
+    spec = importlib.util.spec_from_file_location("start", ROOT / "start.py")
+    spec.loader.exec_module(start := importlib.util.module_from_spec(spec))
+    calls, network = [], []
+
+    def run(*command):
+        calls.append(command[2])
+        (tmp_path / "python").touch()
+        return int("-e" in command and not network)
+
+    for name, value in {"run": run, "VENV": tmp_path, "PYTHON": str(tmp_path / "python")}.items():
+        monkeypatch.setattr(start, name, value)
+    with pytest.raises(SystemExit, match="did not finish"):
+        start.main([])
+    network.append("up")
+    for arguments, expected in (
+        ([], ["venv", "pip", "uv", "gamesearch"]),
+        ([], ["gamesearch"]),
+        (["test"], ["pip", "uv", "pytest"]),
+        ([], ["gamesearch"]),
+    ):
+        calls.clear()
+        assert (start.main(arguments), calls) == (0, expected)
