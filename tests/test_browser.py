@@ -167,8 +167,8 @@ def step_through_the_phases(page):
         shows(stepper, f"Iteration 8, {phase}")
     press(stepper, "+100")
     shows(stepper, "Iteration 108, backpropagation")
-    press(stepper, "play")
-    shows(stepper, "Iteration 109")
+    stepper.locator(".widget-play button").first.click()
+    shows(stepper, "Iteration 109, expansion")
 
 
 def move_the_depth_slider(page):

@@ -124,10 +124,11 @@ class Examiner:
         if fault == "pruning":
             due = pruned_search(tree, run.visited)
             extra = len(run.visited.keys() - due.keys())
-            problem = (
-                f"Right, but prunes less. {where}, it visits {extra} more of the nodes than it need"
+            problem = f"Right, but prunes less. {where}, {extra} of its visits could be saved"
+            cause, expected = (
+                self.pruning_cause(corpus),
+                ({p: num(v) for p, v in due.items()}, (run.action,)),
             )
-            cause, expected = self.pruning_cause(corpus), ({p: num(v) for p, v in due.items()}, ())
         elif fault == "value":
             problem = (
                 f"Wrong. {where}, the value is {num(self.expected(tree))}, not {num(run.value)}"

@@ -79,9 +79,9 @@ class Worksheet(Panel):
     def _verdict(self, path: Path, name: str) -> str:
         skipped = any(self.pruned[self._names[path[:n]]].value for n in range(len(path) + 1))
         if path not in self._answers:
-            return "" if skipped else "is pruned: look at α and β above it."
+            return "" if skipped else "should be pruned: look at α and β above it."
         if skipped:
-            return "is not pruned: it could still matter when the search gets there."
+            return "should not be pruned: it could still matter when the search gets there."
         if name not in self.values:
             return ""
         typed = clean(self.values[name].value[:50]).strip().lstrip("<>=≤≥ ")

@@ -31,7 +31,7 @@ class Stepper(Panel, ABC):
         w.link((self._player, "value"), (self.slider, "value"))
         self.slider.observe(lambda _: self._refresh(), "value")
         self._buttons = row(
-            button("⏮ Start", lambda: self.go(0)),
+            button("Start", lambda: self.go(0)),
             button("◀ Back", lambda: self.go(self.step - 1)),
             button("Forward ▶", lambda: self.go(self.step + 1)),
             *self._jumps(),
@@ -103,7 +103,7 @@ class Stepper(Panel, ABC):
         return figure
 
     def _jumps(self) -> list[w.Button]:
-        return [button("End ⏭", lambda: self.go(self.last))]
+        return [button("End", lambda: self.go(self.last))]
 
     def _detail(self, step: int) -> str:
         return ""

@@ -16,7 +16,7 @@ from .._numbers import num
 from . import style
 from .panel import PLAIN
 
-PRE = "margin:0;padding:.4em;line-height:1.35;overflow-x:auto;white-space:pre;font-family:monospace"
+PRE = "margin:0;padding:.4em;overflow-x:auto;white-space:pre;font:.95em/1.35 monospace"
 MARK = "background:rgba(230,159,0,.35);font-weight:bold"
 
 
