@@ -21,7 +21,8 @@ def lab(args: argparse.Namespace) -> None:
     if copied := copy_course(args.dir, args.solutions):
         print(f"Copied {copied} notebooks to {args.dir}", flush=True)
     if not args.copy_only:
-        open_lab(args.dir, args.rest)
+        address = [f"--{name}={value}" for name in ("ip", "port") if (value := getattr(args, name))]
+        open_lab(args.dir, address + args.rest)
 
 
 def tree(args: argparse.Namespace) -> None:
@@ -91,11 +92,12 @@ def tournament(args: argparse.Namespace) -> None:
             stack.enter_context(joblib.parallel_config(backend="dask"))
         settings = {name: getattr(args, name) for name in ("games", "seconds", "seed", "log")}
         results = arena.tournament(GAMES[args.game](), agents, n_jobs=args.jobs, **settings)
-    args.output.parent.mkdir(parents=True, exist_ok=True)
-    results.to_csv(args.output, overwrite=args.force)
     for name, reason in sorted(set(results._forfeits())):
         print(f"Forfeit: {name} {reason}", file=sys.stderr)
-    print(results.standings().to_string(), f"Wrote {args.output}", sep="\n")
+    print(results.standings().to_string(), flush=True)  # First, in case the file is locked.
+    args.output.parent.mkdir(parents=True, exist_ok=True)
+    results.to_csv(args.output, overwrite=args.force)
+    print(f"Wrote {args.output}")
 
 
 def _text_or_file(argument: str) -> str:
@@ -138,6 +140,8 @@ def parser() -> argparse.ArgumentParser:
 
     add["lab"]("dir", nargs="?", type=_path, default="gamesearch-course", help="where" + default)
     add["lab"]("--solutions", action="store_true", help="copy the worked solutions too")
+    add["lab"]("--ip", help="for JupyterLab; give its other options as --name=value")
+    add["lab"]("--port", type=int, help="for JupyterLab")
     add["lab"]("--copy-only", action="store_true", help="do not start JupyterLab")
 
     add["tree"]("tree", metavar="TEXT_OR_FILE", help='such as "((3 12 8) (2 4 6))"')

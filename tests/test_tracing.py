@@ -106,3 +106,48 @@ def test_failures_keep_the_partial_trace_and_restore_the_tracer():
     with pytest.raises(ValueError, match="one depth at a time"):
         trace(gs.iterative_deepening, ConnectFour(), seconds=1)
     assert sys.gettrace() is before
+
+
+def test_the_roots_value_is_neither_an_action_nor_a_helpers_answer():
+    def sign(game, state):
+        return 1 if game.player(state) is MAX else -1
+
+    def decide(game, state):
+        side = sign(game, state)
+        return max(
+            game.actions(state), key=lambda a: side * alphabeta(game, game.result(state, a)).value
+        )
+
+    assert trace(decide, TreeGame([[3, 12], [2, 4]])).graph.nodes[()]["value"] == 3
+
+
+def test_a_searcher_may_call_a_stock_heuristic_itself():
+    def search(game, state):
+        return alphabeta(game, state, depth=2, evaluate=connect_four_lines, order=centre_first)
+
+    game = ConnectFour()
+    assert trace(search, game).result == search(game, game.initial)
+
+
+def test_ordering_by_evaluation_only_generates():
+    def search(game, state, evaluate):
+        def order(game, state):
+            return sorted(
+                game.actions(state), key=lambda a: evaluate(game, state=game.result(state, a))
+            )
+
+        return alphabeta(game, state, order=order)
+
+    run = trace(search, TreeGame(TEXTBOOK), evaluate=lambda game, state: 5)
+    assert len(run.leaves) == 7 and run.graph.nodes[1, 1]["status"] == "generated"
+
+
+def test_deepening_shows_its_last_depth():
+    game = ConnectFour()
+    run = trace(gs.iterative_deepening, game, depth=3, evaluate=connect_four_lines)
+    assert {len(path) for path in run.leaves} == {3} and run.pruned
+    assert run.graph.nodes[()]["value"] == run.result.value and run.graph.nodes[()]["bound"] == "="
+
+
+def test_an_impossible_outcome_is_not_pruning():
+    assert trace(gs.expectiminimax, TreeGame.parse("(1: 3, 0: 5)")).pruned == []

@@ -56,7 +56,10 @@ def load_agents(folder: Path) -> tuple[dict[str, Agent], dict[str, str]]:
     agents: dict[str, Agent] = {}
     problems = {}
     for path in sorted(folder.iterdir()):
-        if path.name[0] in "._":
+        if path.name.startswith((".", "__")):
+            continue
+        if path.name[0] == "_":
+            problems[path.name] = "starts with _, so it is taken for a helper"
             continue
         if path.is_dir() or path.suffix.lower() != ".py":
             if path.is_dir() or {".py", ".ipynb", ".zip"} & {s.lower() for s in path.suffixes}:

@@ -17,7 +17,7 @@ from threading import Thread
 from time import perf_counter, sleep
 from typing import IO, Any
 
-import cloudpickle
+from .packing import pack
 
 BOOT = "import sys; sys.path[:] = sys.argv[1:]; from gamesearch.arena.process import serve; serve()"
 
@@ -36,7 +36,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is the parent's to handle.
-            env=os.environ | {"MPLBACKEND": "Agg"},
+            env=os.environ | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:replace"},
         )
         self.inbox: SimpleQueue[bytes | None] = SimpleQueue()
         Thread(target=_listen, args=(self.process.stdout, self.inbox), daemon=True).start()
@@ -44,7 +44,7 @@ class Child:
     def run(self, function: Callable[..., Any], *arguments: Any, timeout: float) -> Iterator[Any]:
         """Yield what `function(*arguments)` yields there. Raise Failed or TimeoutError."""
         try:
-            request = cloudpickle.dumps((function, arguments, timeout))
+            request = pack((function, arguments, timeout))
         except Exception as error:
             raise Failed(f"could not be sent to its own process: {error}") from None
         with suppress(OSError):  # A dead child shows in the inbox.
@@ -145,7 +145,7 @@ def serve() -> None:
             # If the parent dies while this process is stuck in C code, it still ends.
             faulthandler.dump_traceback_later(timeout + 5, exit=True, file=2)
             for item in function(*arguments):
-                _send(replies, cloudpickle.dumps(("item", item)))
+                _send(replies, pack(("item", item)))
         except BaseException as error:
             reply = ("error", explain(error))
         _send(replies, pickle.dumps(reply))

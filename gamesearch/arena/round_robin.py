@@ -1,6 +1,7 @@
 """Schedule a tournament's games and share them among workers."""
 
 import os
+import pickle
 import random
 import sys
 from collections import Counter
@@ -11,12 +12,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from ..game import CHANCE, MAX, MIN, Game, branches, whole
 from . import log as logs
 from .agents import Agent
 from .match import check_entry, play_game, random_opening
+from .packing import pack
 from .process import die_with
 from .progress import progress
 from .results import Results
@@ -50,6 +50,7 @@ def tournament(
     whole("games", games, 1, MAX_GAMES // len(pairings))
     settings = {
         "game": repr(game),
+        "initial": logs.fingerprint(game.initial),
         "agents": {name: logs.fingerprint(agent) for name, agent in agents.items()},
         "games": int(games),
         "seconds": seconds,
@@ -58,8 +59,9 @@ def tournament(
         "pairs": pairings,
     }
     rows = logs.resume(Path(log), settings) if log else {}
+    packed = {name: _packed(agent) for name, agent in agents.items()}
     jobs = [
-        (game, number, {name: agents[name] for name in pair[:: -1 if i % 2 else 1]}, i, settings)
+        (game, number, {name: packed[name] for name in pair[:: -1 if i % 2 else 1]}, i, settings)
         for number, (i, pair) in enumerate((i, pair) for i in range(games) for pair in pairings)
         if number not in rows
     ]
@@ -122,12 +124,12 @@ def _play_for(parent: int, *job: Any) -> logs.Row:
 
 
 def _play(
-    game: Game, number: int, agents: dict[str, Agent], turn: int, settings: logs.Row
+    game: Game, number: int, agents: dict[str, Agent | bytes], turn: int, settings: logs.Row
 ) -> logs.Row:
     """One game, which depends on its seed alone: each agent is a fresh copy."""
     rng = random.Random(f"{settings['seed']} {turn // 2} {sorted(agents)}")
     opening, seed = random_opening(game, settings["opening"], rng), rng.getrandbits(32)
-    first, second = map(_copy, agents.values())
+    first, second = (pickle.loads(a) if isinstance(a, bytes) else a for a in agents.values())
     with _seeded(seed):
         record = play_game(
             game, first, second, seconds=settings["seconds"], seed=seed, opening=opening
@@ -153,9 +155,9 @@ def _play(
     }
 
 
-def _copy(agent: Agent) -> Agent:
+def _packed(agent: Agent) -> Agent | bytes:
     with suppress(Exception):  # One that cannot be copied can still play in this process.
-        return cloudpickle.loads(cloudpickle.dumps(agent))
+        return pack(agent)
     return agent
 
 

@@ -88,12 +88,19 @@ def exam_trees(
     return list(found.values())
 
 
+def _visits(searcher: Any, game: TreeGame, slack: float) -> set[tuple[int, ...]]:
+    """The nodes visited with the leaves' bounds loosened by `slack`, which decides Star1's ties."""
+    watched = Watched(game, game.initial, keep=True)
+    watched.utility_range, visited = (-slack, TOP + slack), watched._log_visits()
+    searcher(watched, watched._root)
+    return set(visited)
+
+
 def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> bool:
     top = game.initial
-    watched = Watched(game, top, keep=True)
-    visited = watched._log_visits().keys()
-    _searcher(chance, cutoffs)(watched, watched._root)
-    if _cuts(top, visited) != (cutoffs or 0):
+    searcher = _searcher(chance, cutoffs)
+    visited = _visits(searcher, game, 1e-6)
+    if _cuts(top, visited) != (cutoffs or 0) or visited != _visits(searcher, game, -1e-6):
         return False
     *_, second, best = sorted(map(oracle.value, top.children))
     return best - second > 0.01 and (
@@ -111,7 +118,7 @@ def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple
     task = {
         alphabeta: "Run alpha-beta from left to right, cutting on equality.",
         expectiminimax: "Run expectiminimax. Circles are chance nodes.",
-        star1: f"Run Star1 from left to right, knowing that leaves lie from 0 to {TOP}.",
+        star1: f"Run Star1 from left to right, cutting on equality. Leaves lie from 0 to {TOP}.",
     }[searcher] + " Write what each node returns"
     task += "." if searcher is expectiminimax else ", and cross out each branch that is pruned."
     blanks = "Name: ______________________     Value of the root: ______     Best move: ______"

@@ -1,12 +1,12 @@
 """Check answers about real games: rules, an evaluation, an agent and tables of values."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from random import Random
 from typing import Any
 
 from .._check_game import check_game
-from ..arena.agents import proposals
+from ..arena.agents import notify, proposals
 from ..arena.match import random_opening
 from ..game import MAX, MIN, Game, State
 from ..games import Isolation, Nim, TicTacToe
@@ -120,12 +120,19 @@ def careful_agent(agent: Callable[..., Any]) -> Check:
         return [a for a in game.actions(state) if not wins(game.result(state, a))]
 
     def test(good: Callable[[State], Any], aim: str) -> None:
-        for state in positions(game, 400, 20):
-            if options := list(good(state)):
-                action = [None, *attempt(list, proposals(agent, game, state))][-1]
-                if action not in options:
-                    board = " ".join(game.grid(state))
-                    raise Wrong(f"on {board} it plays {action!r}, but only {options} {aim}")
+        cases = [(state, list(good(state))) for state in positions(game, 400, 20)]
+        if good in (wins, safe):  # Where the choice matters.
+            cases = [
+                (s, options) for s, options in cases if 0 < len(options) < len(game.actions(s))
+            ]
+        else:  # Lost positions first, since they too need a move.
+            cases.sort(key=lambda case: bool(safe(case[0])))
+        attempt(notify, agent, "start", game, 0)
+        for state, options in cases[:15]:
+            action = [None, *attempt(list, islice(proposals(agent, game, state), 6))][-1]
+            if action not in options:
+                board = " ".join(game.grid(state))
+                raise Wrong(f"on {board} it plays {action!r}, but only {options} {aim}")
 
     yield from part("legal moves", test, game.actions, "are legal")
     yield from part("winning", test, wins, "win at once")

@@ -41,14 +41,14 @@ LOST_PRUNING = {
 }
 
 
-def guess(game: Game | None, node: Subtree) -> float:
+def guess(game: Game | None, state: Subtree) -> float:
     """The exercises' evaluation: arbitrary, and never equal to a leaf."""
-    return node.leaves()[-1] + 0.5
+    return state.leaves()[-1] + 0.5
 
 
-def unquiet(game: Game | None, node: Subtree) -> list[int]:
+def unquiet(game: Game | None, state: Subtree) -> list[int]:
     """The exercises' unquiet moves: an arbitrary part of them."""
-    return [i for i, child in enumerate(node.children) if child.leaves()[0] % 3]
+    return [i for i, child in enumerate(state.children) if child.leaves()[0] % 3]
 
 
 def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = False) -> float:

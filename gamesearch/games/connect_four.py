@@ -145,10 +145,10 @@ class ConnectFour(Game):
             raise ValueError("impossible position: no legal order of moves leads to it")
         return state
 
-    def _reachable(self, state: Board, patience: int = 50_000) -> bool:
-        """Take moves back until the board is empty. A board that outlasts `patience` passes."""
+    def _reachable(self, state: Board) -> bool:
+        """Take moves back until the board is empty. One that outlasts the search passes."""
         stack, seen = [state], {state}
-        while stack and stack[-1] != self.initial and len(seen) < patience:
+        while stack and stack[-1] != self.initial and len(seen) < 50_000:
             x, o = stack.pop()
             movable = (x if self.player((x, o)) is MIN else o) & ~((x | o) >> 1)
             for disc in filter(None, (movable & column for column in self._columns)):

@@ -62,6 +62,7 @@ def horizon(game: Game, depth: int | None, evaluate: Evaluate | None) -> tuple[f
             raise ValueError(
                 f"evaluate returned {value!r}, but a guess must lie strictly between {low} and "
                 f"{high} so that it never outranks a win: return squash(score, scale=...)"
+                + ("" if low <= -1 and high >= 1 else ", moved and scaled into that range")
             )
         return value
 

@@ -142,8 +142,7 @@ class Follower:
             call.last_line = call.last_line or call.now
         self.flush(call)
         answer = self.value_of(returned, call.node)
-        # The outermost frame may return a bare action, which must not pass for a value.
-        if answer is not None and (len(self.stack) > 1 or call.answer is None):
+        if answer is not None and self.is_answer(call, returned):
             call.answer = answer
         if call.frames:
             return
@@ -162,6 +161,18 @@ class Follower:
                 parent.searched.append(node)
             parent.update = replace(parent.now, kind="update", child=node._path)
             parent.resumed, parent.last_line = parent.now, None
+
+    def is_answer(self, call: Call, returned: Any) -> bool:
+        """A helper's number, or the bare action that some searchers return, is not a value."""
+        if call.frames:
+            return bool(call.searched) or call.node._score is not None or not call.node._visited
+        return len(self.stack) > 1 or number(returned) is None or returned not in call.node._moves
+
+    def restart(self, top: Handle) -> None:
+        """Forget the passes so far of a search that begins again from the root."""
+        top._children, top._visited = {}, False
+        self.events.clear()
+        self.stack[0].searched.clear()
 
     def end(self, call: Call) -> int:
         """The line of the `return` that follows the node's loop."""

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import isgeneratorfunction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ..game import CHANCE, MAX, Action, Game, State, whole
 from ..search.contract import root
+from ..search.deepening import iterative_deepening
 from ..search.negamax import negamax as stock_negamax
 from .frames import Event, Follower
 from .watch import Handle, OverBudget, Watched
@@ -49,14 +51,18 @@ def trace(
     """Run `searcher(game, state, **options)` and record what it does.
 
     `window` names its alpha and beta. `negamax` says that its values are the mover's.
+    Of `iterative_deepening`, only the last depth is kept.
     If it fails, or passes `max_nodes`, the error's `trace` attribute holds the part that ran.
     """
     if options.get("seconds") is not None:
         raise ValueError("tracing would eat into seconds=: trace one depth at a time, with depth=")
+    if isgeneratorfunction(searcher):
+        raise TypeError("a generator cannot be traced: trace one depth at a time, with depth=")
     watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
     flip = negamax or searcher is stock_negamax
     follower = Follower(game, window, flip, lines=100 * max_nodes)
     watched._notify = follower.notify
+    watched._restart = follower.restart if searcher is iterative_deepening else None
     record = Trace(game, watched._root, follower.events, options.get("depth"))
     try:
         try:

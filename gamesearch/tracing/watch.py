@@ -84,8 +84,16 @@ class Watched(Game):
         self.utility_range = game.utility_range
         self._root = Handle(state)
         self.initial = self._root if state == game.initial else game.initial
+        self._restart: Callable[[Handle], None] | None = None
         self._visits = self._leaves = self._calls = 0
         self._notify: Callable[[str, Handle], object] | None = None
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # So that a heuristic's isinstance check still passes.
+        return type(self._game)
+
+    def __repr__(self) -> str:
+        return repr(self._game)
 
     def _log_visits(self) -> dict[tuple[Action, ...], int]:
         """A dict that will fill with each visited path, and its place in the order of visits."""
@@ -116,6 +124,8 @@ class Watched(Game):
         return self._game.player(unwrap(state))
 
     def is_terminal(self, state: Handle) -> bool:
+        if self._restart and state is self._root:
+            self._restart(state)
         return self._game.is_terminal(self._visit(state)._state)
 
     def actions(self, state: Handle) -> Sequence[Action]:
@@ -125,7 +135,7 @@ class Watched(Game):
 
     def chances(self, state: Handle) -> Sequence[tuple[Action, float]]:
         pairs = self._game.chances(self._visit(state)._state)
-        state._moves = [outcome for outcome, _ in pairs]
+        state._moves = [outcome for outcome, p in pairs if p]
         return pairs
 
     def utility(self, state: Handle, player: Player) -> float:
@@ -155,10 +165,10 @@ class Watched(Game):
         """`function`, called on the real game and state, so that its own probing is not counted."""
 
         def call(*args: Any, **options: Any) -> Any:
-            node = next((arg for arg in args if type(arg) is Handle), None)
+            node = next((arg for arg in (*args, *options.values()) if type(arg) is Handle), None)
             answer = function(*map(unwrap, args), **{k: unwrap(v) for k, v in options.items()})
-            if node is not None and name == "evaluate":
-                self._scored(self._visit(node), answer)
+            if node is not None and name == "evaluate" and node._visited:  # Not just for ordering.
+                self._scored(node, answer)
             elif node is not None and name in ("order", "unquiet") and answer is not None:
                 answer = list(answer)
                 self._visit(node)._moves = tuple(answer)

@@ -14,6 +14,7 @@ from support import ROOT, eventually, gone
 
 from gamesearch import alphabeta, uct
 from gamesearch.arena import agent, interval, isolation_agents, random_agent, read_log, tournament
+from gamesearch.arena.log import fingerprint
 from gamesearch.arena.results import Results
 from gamesearch.cli import main
 from gamesearch.games import Isolation, Nim, Pig, TicTacToe
@@ -213,3 +214,15 @@ def test_a_folder_of_students(tmp_path, capsys, no_process_left):
         word in report for word in ("SyntaxError", "quits.py exited", "choose_move", "late.py.txt")
     )
     assert main(command) == 1 and "--force" in capsys.readouterr().err
+
+
+def test_agents_that_differ_only_in_their_settings_are_told_apart():
+    class Taker:
+        def __init__(self, take):
+            self.take = take
+
+        def __call__(self, game, state):
+            return self.take
+
+    for make in Taker, lambda n: lambda game, state: n, lambda n: agent(uct, rollout=(n, 1)):
+        assert fingerprint(make(1)) == fingerprint(make(1)) != fingerprint(make(2))

@@ -10,8 +10,10 @@ import styles
 
 import gamesearch as gs
 from gamesearch import MCTS, Result
+from gamesearch.arena import agent
 from gamesearch.course import check
 from gamesearch.course.checking import CHECKS
+from gamesearch.heuristics import isolation_mobility
 
 ALPHABETA = """
 def answer(game, state):
@@ -206,3 +208,15 @@ def test_an_endless_loop_is_stopped(monkeypatch, no_process_left):
 def test_a_misspelt_name():
     with pytest.raises(ValueError, match="try alphabeta"):
         check("alpha_beta", gs.alphabeta)
+
+
+def test_a_notebooks_cached_function_and_its_prints():
+    source = "from functools import cache\n@cache" + EXPECTI.replace(
+        "    if game.is_t", "    print('α')\n    if game.is_t"
+    )
+    assert check("minimax", edited(source)).passed
+
+
+def test_agents_that_yield_or_are_careless():
+    assert check("careful_agent", agent(gs.deepen, evaluate=isolation_mobility)).passed
+    assert check("careful_agent", lambda game, state: game.actions(state)[0]).score == 1 / 3
