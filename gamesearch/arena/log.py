@@ -96,7 +96,7 @@ def _settings(entry: Any, path: Path) -> Row:
     if not isinstance(entry, dict) or entry.get("format") != FORMAT:
         raise ValueError(f"{path} is not a tournament log")
     if entry.get("version") != VERSION:
-        raise ValueError(f"{path} has format version {entry.get('version')}: upgrade gamesearch")
+        raise ValueError(f"{path} has the unknown version {entry.get('version')!r}: try upgrading")
     settings = entry.get("settings")
     if not isinstance(settings, dict) or not isinstance(settings.get("agents"), dict):
         raise ValueError(f"{path}, line 1: the settings are damaged")
