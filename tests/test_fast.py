@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from functools import cache
 from random import Random
@@ -88,11 +89,13 @@ def test_a_full_tree_stops_growing():
 @pytest.mark.parametrize(
     "work",
     [
-        lambda: fast.uct(FOUR, seconds=600, threads=2),
-        lambda: fast.score(ConnectFour(6, 8), seconds=600),
+        lambda: fast.uct(FOUR, seconds=20, threads=2),
+        lambda: fast.score(ConnectFour(6, 8), seconds=20),
     ],
 )
-def test_interrupts(work):
+def test_interrupts(work, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs ignore it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     fast.uct(FOUR, iterations=1), fast.score(FOUR, FOUR.from_moves("4455"))
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):

@@ -11,7 +11,7 @@ from ..arena.results import Results
 from .boards import draw_board
 from .charts import finish
 from .stepper import Stepper
-from .style import INK, SERIES, WHITE, panels
+from .style import INK, SERIES, WHITE, Panels, panels
 
 
 def plot_heat_map(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -38,7 +38,7 @@ def plot_heat_map(results: Results, *, ax: Axes | None = None) -> Axes:
 
 def plot_move_times(results: Results, names: list[str], seconds: float) -> list[Axes]:
     """How long each of these agents took over its moves, against a limit of `seconds`."""
-    axes = np.atleast_1d(panels(len(names), height=3)).tolist()
+    axes = Panels(np.atleast_1d(panels(len(names), height=3)))
     for number, (ax, name) in enumerate(zip(axes, names, strict=True)):
         times, limit = 1000 * np.array(results.move_times(name)), 1000 * seconds
         ax.hist(times, np.linspace(0, 1.1 * limit, 45), color=SERIES[number % len(SERIES)])

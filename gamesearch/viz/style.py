@@ -41,11 +41,21 @@ def sizing(width: float, height: float) -> dict[str, Any]:
     return {"figsize": (width / zoom, height / zoom**0.5), "dpi": 100 * zoom**2, "facecolor": WHITE}
 
 
+def _nothing(*_: object) -> None:
+    """A cell that ends in a drawing shows the figure alone, with no "<Axes: >" above it."""
+
+
+class Panels(list[Axes]):
+    _ipython_display_ = _nothing
+
+
 def panels(columns: int = 1, rows: int = 1, *, width: float = 10, height: float = 3.8) -> Any:
     """A new figure in the course's style: its Axes, or a flat list of several."""
     size = sizing(width, height)
     _, grid = plt.subplots(rows, columns, squeeze=False, layout="constrained", **size)
-    return list(grid.flat) if grid.size > 1 else grid[0, 0]
+    for ax in grid.flat:
+        ax._ipython_display_ = _nothing
+    return Panels(grid.flat) if grid.size > 1 else grid[0, 0]
 
 
 def offscreen(width: float, height: float) -> Figure:
