@@ -26,9 +26,9 @@ def _run(seed: int, tests: dict[Any, list[int]]) -> dict[str, float]:
         return player
 
     began = perf_counter()
-    history = self_play(GAME, 20, games=250, iterations=30, opening=14, hidden=(128, 64), seed=seed)
+    history = self_play(GAME, 15, games=200, iterations=30, opening=14, hidden=(128, 64), seed=seed)
     row = {"seconds": perf_counter() - began}
-    for n in 0, 5, 20:
+    for n in 0, 5, 15:
         row[f"policy, generation {n}"] = grade(history[n].policy)
         row[f"PUCT 16, generation {n}"] = grade(seeded(history[n].agent(16)))
     return row | {f"UCT {n}": grade(seeded(agent(uct, iterations=n))) for n in (16, 100)}

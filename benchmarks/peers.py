@@ -156,7 +156,7 @@ def easy_ai() -> Iterator[str]:
     for depth in 4, 5:
         ours = agent(alphabeta, depth=depth, evaluate=connect_four_lines, order=centre_first)
         agents = {"ours": ours, "easyAI": partial(_easy_ai_agent, depth=depth)}
-        results = tournament(GAME, agents, games=40, opening=4, n_jobs=2)
+        results = tournament(GAME, agents, games=20, opening=4, n_jobs=-1)
         tally = results.standings().loc["ours", ["won", "drawn", "lost"]].astype(int).tolist()
         score, forfeits = share(results.score(*agents)), results.games["forfeit"].count()
         yield f"depth {depth}: won, drew, lost {tally}, {score}, {forfeits} forfeits"
