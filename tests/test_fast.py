@@ -169,7 +169,7 @@ def test_the_solvers_budget():
 )
 def test_the_table_equals_solve(shape):
     game = ConnectFour(*shape)
-    assert dict(fast.solve(game)) == solve(game)
+    assert dict(fast.solve(game, megabytes=10_000)) == solve(game)
 
 
 def test_a_table_that_will_not_fit_is_refused():

@@ -73,6 +73,8 @@ class Follower:
         event = top.now if top and top.node is node else Event(kind, node._path)
         if top and top.node is not node:  # The parent looks at its child without recursing.
             event = replace(event, code=top.now.code, line=top.now.line)
+        if top and top.node is node:
+            top.answer = None  # Whatever came back before the node was opened was a helper's.
         previous = self.events[-1] if self.events else None
         if kind == "leaf" and previous and (previous.kind, previous.path) == ("enter", node._path):
             self.events.pop()
