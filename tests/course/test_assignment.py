@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -43,7 +44,8 @@ def test_through_nbgrader(tmp_path):
     pytest.importorskip("nbgrader")
 
     def nbgrader(*arguments):
-        env = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])  # For alembic.
+        env = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1", "PATH": path}
         subprocess.run(
             [sys.executable, "-m", "nbgrader", *arguments], cwd=tmp_path, check=True, env=env
         )
