@@ -38,7 +38,7 @@ def install(extra: str) -> None:
     elif run(sys.executable, "-m", "venv", "--clear", str(VENV)):
         sys.exit("Could not make .venv. On Debian or Ubuntu, install python3-venv first.")
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    uv = (PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON)
+    uv = (PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", PYTHON)
     # uv is many times faster, but only pip reads a campus network's pip settings.
     if run(*pip, "uv") or (run(*uv, "-e", "." + extra) and run(*pip, "-e", "." + extra)):
         sys.exit("The install did not finish. Check the network and run this command again.")
