@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from . import MAX, MIN, alphabeta, expectiminimax, minimax, star1, trace
+from ._files import create
 from .games import ConnectFour, Isolation, TicTacToe, TreeGame
 from .games.text import MAX_CHARACTERS, decode
 
@@ -78,12 +79,8 @@ def tournament(args: argparse.Namespace) -> None:
     for name, problem in problems.items():
         print(f"Left out: {name} {problem}", file=sys.stderr)
     if args.baselines:
-        stock = (
-            arena.isolation_agents()
-            if args.game == "isolation"
-            else {"Random": arena.random_agent()}
-        )
-        agents |= {f"{name} (baseline)": stock[name] for name in list(stock)[:3]}
+        names = ["Random", "Greedy", "Minimax"] if args.game == "isolation" else ["Random"]
+        agents |= {f"{name} (baseline)": arena.isolation_agents()[name] for name in names}
     with ExitStack() as stack:
         if args.scheduler:
             from distributed import Client
@@ -95,7 +92,6 @@ def tournament(args: argparse.Namespace) -> None:
     for name, reason in sorted(set(results._forfeits())):
         print(f"Forfeit: {name} {reason}", file=sys.stderr)
     print(results.standings().to_string(), flush=True)  # First, in case the file is locked.
-    args.output.parent.mkdir(parents=True, exist_ok=True)
     results.to_csv(args.output, overwrite=args.force)
     print(f"Wrote {args.output}")
 
@@ -118,8 +114,8 @@ def _claim(args: argparse.Namespace, *paths: Path) -> None:
 
 
 def _write(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    with create(path, overwrite=True) as file:  # `_claim` has asked already.
+        file.write(data)
     print(f"Wrote {path}")
 
 

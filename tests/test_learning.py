@@ -98,7 +98,7 @@ def test_the_stepper_shows_priors():
         game, searcher=PUCT, policy=policy, value=ValueNetwork(game), iterations=12
     )
     stepper.go(49)
-    header, *rows = stepper._scores(49)[1]
+    header, *rows = viz.mcts_narration.scores(stepper._history, 49, 0)[1]
     assert sorted(row[header.index("prior")] for row in rows) == sorted(
         f"{p:.2f}" for p in policy.priors(game.initial).values()
     )

@@ -13,7 +13,7 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *("_numbers", "game", "_check_game", "games", "heuristics", "search", "tracing"),
+    *("_files", "_numbers", "game", "_check_game", "games", "heuristics", "search", "tracing"),
     *("arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
 ]
 CONFINED = {"numba": "fast", "matplotlib": "viz", "ipywidgets": "viz", "chess": None}

@@ -55,9 +55,6 @@ class TreeAgent(SearchAgent):
 
     def start(self, game: Game, seed: int) -> None:
         super().start(game, seed)
-        self.finish()
-
-    def finish(self) -> None:
         self.search = None
 
     def __call__(self, game: Game, state: State) -> Action:
@@ -66,10 +63,9 @@ class TreeAgent(SearchAgent):
             search = self.searcher(game, state, seed=self.rng.getrandbits(32), **self.settings)
         search.advance(state)
         action = search.run(**self.budget).action
-        self.search = None if game.is_terminal(state) else search
-        if self.search:
+        if search.root.player:
             search.advance(game.result(state, action))
-            self.search = search if search.root.player else None
+        self.search = search if search.root.player else None  # Once the game is over, drop it.
         return action
 
 
@@ -79,7 +75,7 @@ def proposals(agent: Agent, game: Game, state: State) -> Iterator[Action]:
     yield from answer if isinstance(answer, Iterator) else [answer]
 
 
-def notify(agent: Agent, event: str, *arguments: Any) -> None:
-    """Call the agent's `start` or `finish`, if it has one."""
-    if method := getattr(agent, event, None):
-        method(*arguments)
+def start(agent: Agent, game: Game, seed: int) -> None:
+    """Call the agent's `start`, if it has one."""
+    if hasattr(agent, "start"):
+        agent.start(game, seed)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..game import Game, State
 from ..games.text import decode
-from .agents import Agent, notify
+from .agents import Agent, start
 from .process import Child, Failed
 
 MAX_BYTES = 1_000_000
@@ -36,7 +36,7 @@ class FileAgent:
 
     def start(self, game: Game, seed: int) -> None:
         self.load()
-        notify(self.agent, "start", game, seed)
+        start(self.agent, game, seed)
 
     def __call__(self, game: Game, state: State) -> Any:
         return self.agent(game, state)

@@ -1,16 +1,9 @@
 """The tournament log: JSON Lines, with the settings on the first line and then a game a line."""
 
-import hashlib
-import inspect
 import json
 import os
-from contextlib import suppress
-from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Any
-
-from .agents import SearchAgent
 
 FORMAT, VERSION = "gamesearch-tournament", 1
 MAX_BYTES = 200_000_000
@@ -24,41 +17,6 @@ FIELDS: dict[str, Any] = {
     "moves": list,
     "times": list,
 }
-
-
-def fingerprint(thing: Any, depth: int = 4) -> str:
-    """Names an agent or a setting in a way that changes with a user's code and constants.
-
-    Lists and dicts are left out, because they are often caches that grow from run to run.
-    """
-    if isinstance(thing, int | float | str | Enum | None):
-        return repr(thing)
-    if isinstance(thing, SearchAgent):
-        name, parts = fingerprint(thing.searcher), thing.options
-    elif isinstance(thing, partial):
-        name, parts = fingerprint(thing.func), thing.keywords | {"args": thing.args}
-    elif isinstance(thing, tuple):
-        name, parts = "", {str(i): item for i, item in enumerate(thing)}
-    elif callable(thing):
-        name, parts = _code_and_constants(thing)
-    else:
-        return type(thing).__name__
-    inside = sorted(f"{k}={fingerprint(v, depth - 1)}" for k, v in parts.items() if depth)
-    return f"{name}({', '.join(inside)})" if inside else name
-
-
-def _code_and_constants(thing: Any) -> tuple[str, dict[str, Any]]:
-    code = thing if hasattr(thing, "__name__") else type(thing)
-    source, parts = getattr(thing, "source", ""), {}
-    if not (code.__module__ or "").startswith("gamesearch."):
-        with suppress(OSError, TypeError):
-            source = inspect.getsource(code)
-        if inspect.isfunction(thing):
-            parts = {"defaults": thing.__defaults__, **inspect.getclosurevars(thing).nonlocals}
-        elif code is not thing:
-            parts = dict(getattr(thing, "__dict__", {}))
-    digest = f" {hashlib.sha256(str(source).encode()).hexdigest()[:8]}" if source else ""
-    return code.__name__ + digest, parts
 
 
 def read(path: Path) -> tuple[Row | None, dict[int, Row], int]:

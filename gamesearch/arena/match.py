@@ -7,7 +7,7 @@ from random import Random
 from reprlib import repr as brief
 
 from ..game import CHANCE, MAX, MIN, Action, Game, Player, State, whole
-from ..search.contract import deadline, moves, outcomes, root
+from ..search.contract import deadline, moves, roll, root
 from .agents import Agent
 from .process import Failed
 from .seats import Seat, TimedSeat
@@ -47,7 +47,7 @@ def play_game(
         for player, agent in (MAX, first), (MIN, second):
             place = agent, game, rng.getrandbits(32)
             seats[player] = Seat(*place) if seconds is None else TimedSeat(*place, seconds)
-            stack.callback(_leave, seats[player])
+            stack.callback(seats[player].finish)
         try:
             for player in seats:
                 seats[player].start()
@@ -75,22 +75,12 @@ def check_entry(game: Game, agents: list[Agent], seconds: float | None) -> None:
             raise TypeError(f"an agent is a callable (game, state) -> action, not {brief(agent)}")
 
 
-def _leave(seat: Seat) -> None:
-    with suppress(Failed):  # The game is already decided.
-        seat.finish()
-
-
 def legal(actions: Sequence[Action], action: Action) -> Action:
     """The game's own copy of an agent's action."""
     with suppress(ValueError):
         return actions[actions.index(action)]
     hint = ": wrap a searcher with agent(...)" if hasattr(action, "action") else ""
     raise Failed(f"made the illegal move {brief(action)}{hint}")
-
-
-def roll(game: Game, state: State, rng: Random) -> Action:
-    faces, odds = zip(*outcomes(game, state), strict=True)
-    return rng.choices(faces, odds)[0]
 
 
 def winner_of(game: Game, state: State) -> Player | None:

@@ -124,6 +124,8 @@ def explain(error: BaseException) -> str:
     """One line on what went wrong, and in which line of whose function."""
     if isinstance(error, SystemExit):
         return "exited"
+    if isinstance(error, Failed):
+        return str(error)
     frames = traceback.extract_tb(error.__traceback__)
     package = os.path.dirname(os.path.dirname(__file__))
     theirs = [frame for frame in frames if not frame.filename.startswith(package)]

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import permutations
 from math import log10, sqrt
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._files import FileName, create
 from ..game import Action, Game, branches
 from . import log
 
@@ -27,9 +27,9 @@ def interval(wins: float, games: int) -> tuple[float, float, float]:
     return share, max(0, min(low, share)), min(1, max(high, share))
 
 
-def read_log(path: str | PathLike[str], game: Game | None = None) -> "Results":
+def read_log(path: FileName, game: Game | None = None) -> "Results":
     """The results in a tournament's log, finished or not. Give the `game` to replay them."""
-    settings, rows, _ = log.read(Path(path))
+    settings, rows, _ = log.read(Path(path).expanduser())
     if settings is None:
         raise ValueError(f"{path} is empty")
     if game is not None and repr(game) != settings.get("game"):
@@ -83,10 +83,8 @@ class Results:
         for _ in range(2000):  # Zermelo's iteration.
             before = dict(strength)
             for a in filter(rivals.get, self.names):
-                pull = sum(
-                    (self._played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]
-                )
-                strength[a] = points[a] / pull
+                pulls = [(self._played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]]
+                strength[a] = points[a] / sum(pulls)
             if all(abs(strength[a] / before[a] - 1) < 1e-8 for a in self.names):
                 break
         mean = sum(map(log10, strength.values())) / len(strength)
@@ -103,9 +101,8 @@ class Results:
             lost = sum(self._won[other, name] for other in self.names)
             forfeits = sum(who == name for who, _ in self._forfeits())
             score = interval((games + won - lost) / 2, games) if games else (None,) * 3
-            rows.append(
-                (name, round(rating), games, won, games - won - lost, lost, forfeits, *score)
-            )
+            drawn = games - won - lost
+            rows.append((name, round(rating), games, won, drawn, lost, forfeits, *score))
         columns = "agent rating games won drawn lost forfeits score low high"
         return DataFrame(rows, columns=columns.split()).set_index("agent").round(3)
 
@@ -137,12 +134,11 @@ class Results:
             if seat != "-" and row["first" if seat == "1" else "second"] == name
         ]
 
-    def to_csv(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+    def to_csv(self, path: FileName, overwrite: bool = False) -> None:
         """Write the standings for a spreadsheet."""
-        table = self.standings().reset_index()
-        table["agent"] = table["agent"].map(_as_text)
-        with open(path, "w" if overwrite else "x", newline="", encoding="utf-8-sig") as file:
-            table.to_csv(file, index=False, quoting=csv.QUOTE_NONNUMERIC)
+        table = self.standings().rename(index=_as_text)
+        with create(path, overwrite) as file:
+            file.write(table.to_csv(quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig"))
 
     def __repr__(self) -> str:
         return f"<Results of {len(self._rows)} games between {len(self.names)} agents>"

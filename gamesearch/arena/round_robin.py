@@ -12,9 +12,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from ..game import CHANCE, MAX, MIN, Game, branches, whole
+from .._files import FileName
+from ..game import MAX, MIN, Game, branches, whole
 from . import log as logs
 from .agents import Agent
+from .fingerprint import fingerprint
 from .match import check_entry, play_game, random_opening
 from .packing import pack
 from .process import die_with
@@ -33,7 +35,7 @@ def tournament(
     seconds: float | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
-    log: str | os.PathLike[str] | None = None,
+    log: FileName | None = None,
     opening: int = 2,
     pairs: Iterable[tuple[str, str]] | None = None,
 ) -> Results:
@@ -50,15 +52,16 @@ def tournament(
     whole("games", games, 1, MAX_GAMES // len(pairings))
     settings = {
         "game": repr(game),
-        "initial": logs.fingerprint(game.initial),
-        "agents": {name: logs.fingerprint(agent) for name, agent in agents.items()},
+        "initial": fingerprint(game.initial),
+        "agents": {name: fingerprint(agent) for name, agent in agents.items()},
         "games": int(games),
         "seconds": seconds,
         "seed": whole("seed", seed, 0),
         "opening": whole("opening", opening, 0),
         "pairs": pairings,
     }
-    rows = logs.resume(Path(log), settings) if log else {}
+    path = Path(log).expanduser() if log else None
+    rows = logs.resume(path, settings) if path else {}
     packed = {name: _packed(agent) for name, agent in agents.items()}
     jobs = [
         (game, number, {name: packed[name] for name in pair[:: -1 if i % 2 else 1]}, i, settings)
@@ -68,8 +71,8 @@ def tournament(
     with closing(_run(jobs, n_jobs, timed=seconds is not None)) as finished:
         for row in progress(finished, "games", len(jobs)):
             rows[row["number"]] = row
-            if log:
-                logs.append(Path(log), row)
+            if path:
+                logs.append(path, row)
     return Results(game, list(agents), rows.values())
 
 
@@ -137,9 +140,7 @@ def _play(
     state, moves, seats = game.initial, [], ""
     for ply, action in enumerate(record.actions):  # Indices, since JSON would change actions.
         moves.append(list(branches(game, state)).index(action))
-        seats += (
-            "-" if ply < len(opening) else {MAX: "1", MIN: "2", CHANCE: "-"}[game.player(state)]
-        )
+        seats += "-" if ply < len(opening) else {MAX: "1", MIN: "2"}.get(game.player(state), "-")
         state = game.result(state, action)
     names = dict(zip((MAX, MIN), agents, strict=True))
     return {

@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from ..game import Action, Game, State
-from .agents import Agent, notify, proposals
+from .agents import Agent, TreeAgent, proposals, start
 from .process import Child, Failed, explain
 
 START_UP = 120  # Seconds for an agent's imports and its `start`.
@@ -26,7 +26,7 @@ class Seat:
         self.used = 0.0  # Seconds that the last move took.
 
     def start(self) -> None:
-        self.guarded(notify, self.agent, "start", self.game, self.seed)
+        self.guarded(start, self.agent, self.game, self.seed)
 
     def move(self, state: State) -> Action:
         began = perf_counter()
@@ -37,7 +37,8 @@ class Seat:
         return actions[-1]
 
     def finish(self) -> None:
-        self.guarded(notify, self.agent, "finish")
+        if isinstance(self.agent, TreeAgent):
+            self.agent.search = None
 
     def guarded(self, function: Any, *arguments: Any) -> Any:
         try:
@@ -99,7 +100,7 @@ _seated: dict[str, Any] = {}
 def _sit(agent: Agent, game: Game, seed: int) -> list[None]:
     _seated.update(agent=agent, game=game, thinking=False)
     seed_globals(seed)
-    notify(agent, "start", game, seed)
+    start(agent, game, seed)
     signal.signal(signal.SIGINT, _cut_off)
     sys.setswitchinterval(0.001)
     gc.freeze()  # A full garbage collection could make a move late, so it waits for the answer.

@@ -1,6 +1,6 @@
 """Exercise checks and practice for students; exams and assignments are in the command."""
 
 from .checking import check
-from .exam import practice
+from .worksheet import practice
 
 __all__ = ["check", "practice"]

@@ -10,7 +10,7 @@ from ..arena.process import Child, Failed
 from ..games import TreeGame
 from . import game_checks, mcts_checks
 from .search_checks import searcher_check
-from .verdict import Check, Verdict, is_empty
+from .verdict import Check, Part, Verdict, is_empty
 
 SECONDS = 6  # For the check itself, once its process is up.
 SEARCHERS = ("minimax", "alphabeta", "depth_limited", "deepening", "quiescence", "expectiminimax")
@@ -68,18 +68,18 @@ def check(name: str, function: Any) -> Report:
         problem = f"It {failure} on {trying}."
     finally:
         child.close()
-    score = sum(not verdict.problem for verdict in verdicts) / max(6, len(verdicts) + 1)
-    return Report(False, score, f"✗ {name}. {problem}")
+    passes, parts = sum(not verdict.problem for verdict in verdicts), len(CHECKS[name](function))
+    return Report(False, passes / parts, f"✗ {name}: {passes} of {parts} parts passed. {problem}")
 
 
 def _load(function: Any) -> list[None]:
     return []  # Arriving here has imported whatever the function needs.
 
 
-def _examine(name: str, function: Any) -> Check:
+def _examine(name: str, function: Any) -> Part:
     try:
-        if not is_empty(function):
-            yield from CHECKS[name](function)
+        for part in () if is_empty(function) else CHECKS[name](function):
+            yield from part
     except NotImplementedError:
         yield Verdict("a part", "Not attempted.")
 

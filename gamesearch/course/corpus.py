@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
-from ..game import CHANCE, MAX, MIN, Player
+from ..game import CHANCE, MAX, MIN, Player, whole
 from ..games import Chance, Max, Min, TreeGame
 from ..games.tree_nodes import Subtree
 from .oracle import value
@@ -16,28 +16,37 @@ def trees(kind: str, count: int = 24) -> list[Subtree]:
     """Trees with one feature, smallest first. Leaves differ, unless `kind` is ties or shared."""
     rng, found = Random(kind), []
     for number in range(count * (3 if kind in ("shared", "ties") else 1)):
-        pool = rng.sample(range(-60, 61), 121)
-        made: dict[Player, list[Any]] = {MAX: [], MIN: []}
-
-        def grow(depth: int, player: Player, top: bool = False) -> Any:
-            if depth == 0 or (kind in ("turns", "chance") and not top and rng.random() < 0.15):
-                return rng.randint(-2, 2) if kind == "ties" else pool.pop()  # noqa: B023
-            if kind == "shared" and made[player] and rng.random() < 0.4:  # noqa: B023
-                return rng.choice(made[player])  # noqa: B023
-            if kind == "chance" and rng.random() < (0.15 if top else 0.5):
-                return Chance(*((p, grow(depth - 1, player)) for p in rng.choice(ODDS)))
-            turns = [rng.choice((MAX, MIN)) for _ in range(rng.randint(2, 3))]
-            below = [grow(depth - 1, t if kind == "turns" else player.opponent) for t in turns]
-            made[player].append(node := (Max if player is MAX else Min)(*below))  # noqa: B023
-            return node
-
         first = MIN if kind == "min" or (kind != "plain" and number % 3 == 2) else MAX
         depth = 3 + number % 2 if kind in ("shared", "deep") else 1 + number % 4
-        found.append(TreeGame(grow(depth, first, top=True)).initial)
+        found.append(_tree(kind, depth, first, rng))
     shared = Max(4, 8)
     known = {"shared": Max(Min(3, shared), Min(shared, 9)), "ties": [[3, 5], [3, 1]], "min": 7}
     found += [TreeGame(known[kind]).initial] if kind in known else []
     return sorted(found, key=lambda tree: len(tree.leaves()))
+
+
+def _tree(kind: str, depth: int, first: Player, rng: Random) -> Subtree:
+    pool = rng.sample(range(-60, 61), 121)
+    made: dict[Player, list[Any]] = {MAX: [], MIN: []}
+
+    def grow(depth: int, player: Player, top: bool = False) -> Any:
+        if depth == 0 or (kind in ("turns", "chance") and not top and rng.random() < 0.15):
+            return rng.randint(-2, 2) if kind == "ties" else pool.pop()
+        if kind == "shared" and made[player] and rng.random() < 0.4:
+            return rng.choice(made[player])
+        if kind == "chance" and rng.random() < (0.15 if top else 0.5):
+            return Chance(*((p, grow(depth - 1, player)) for p in rng.choice(ODDS)))
+        turns = [rng.choice((MAX, MIN)) for _ in range(rng.randint(2, 3))]
+        below = [grow(depth - 1, t if kind == "turns" else player.opponent) for t in turns]
+        made[player].append(node := (Max if player is MAX else Min)(*below))
+        return node
+
+    return TreeGame(grow(depth, first, top=True)).initial
+
+
+def check_shape(branching: int, depth: int, most: int) -> None:
+    if whole("branching", branching, 2, 6) ** whole("depth", depth, 2, 5) > most:
+        raise ValueError(f"{branching}^{depth} leaves do not fit on a sheet: the limit is {most}")
 
 
 def shrink(tree: Subtree, fails: Callable[[Subtree], bool]) -> Subtree:

@@ -1,7 +1,8 @@
-"""Seeded trees of like difficulty, for practice and for exams."""
+"""Seeded trees of like difficulty, as exam sheets and their keys."""
 
+from itertools import starmap
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._numbers import num
 from ..game import whole
@@ -12,44 +13,14 @@ from ..search.expectiminimax import expectiminimax
 from ..search.star1 import star1
 from ..tracing import trace
 from ..tracing.watch import Watched
+from ..viz.pages import sheet
+from ..viz.style import pdf
 from . import oracle
-
-if TYPE_CHECKING:
-    from ..viz.practice import Worksheet
+from .corpus import check_shape
 
 MAX_LEAVES, MAX_SHEETS, TRIES = 36, 1000, 5000
 TOP = 20  # Leaves run from 0 to this.
 ODDS = {2: ((0.5, 0.5), (0.25, 0.75), (0.8, 0.2)), 3: ((0.5, 0.25, 0.25), (0.2, 0.2, 0.6))}
-
-
-def practice(
-    branching: int = 2, depth: int = 3, *, seed: int = 0, cut_on_equality: bool = True
-) -> "Worksheet":
-    """A widget that sets random alpha-beta trees and marks your answers node by node."""
-    from ..viz.practice import Worksheet
-
-    _check_shape(branching, depth, 27)
-
-    def problem(seed: int, equality: bool) -> Any:
-        rng = Random(seed)
-        for _ in range(100):  # Prefer a tree with something to prune.
-            game = TreeGame.uniform(rng.choices(range(10), k=branching**depth), branching)
-            if _cuts(game.initial, oracle.pruned_search(game.initial)) > (depth > 2):
-                break
-        return game, oracle.pruned_search(game.initial, equality=equality)
-
-    return Worksheet(problem, seed, cut_on_equality)
-
-
-def _check_shape(branching: int, depth: int, most: int) -> None:
-    if whole("branching", branching, 2, 6) ** whole("depth", depth, 2, 5) > most:
-        raise ValueError(f"{branching}^{depth} leaves do not fit on a sheet: the limit is {most}")
-
-
-def _cuts(node: Subtree, visited: Any, path: tuple[int, ...] = ()) -> int:
-    """How many nodes stop before their last child."""
-    seen = [(child, (*path, i)) for i, child in enumerate(node.children) if (*path, i) in visited]
-    return (len(seen) < len(node.children)) + sum(_cuts(c, visited, p) for c, p in seen)
 
 
 def _searcher(chance: bool, cutoffs: int | None) -> Any:
@@ -63,7 +34,7 @@ def exam_trees(
 
     Without chance, no answer depends on whether the search cuts on equality.
     """
-    _check_shape(branching, depth, MAX_LEAVES)
+    check_shape(branching, depth, MAX_LEAVES)
     whole("the number of sheets", count, 1, MAX_SHEETS)
     if deep and (depth < 4 or chance):
         raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
@@ -100,7 +71,7 @@ def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> boo
     top = game.initial
     searcher = _searcher(chance, cutoffs)
     visited = _visits(searcher, game, 1e-6)
-    if _cuts(top, visited) != (cutoffs or 0) or visited != _visits(searcher, game, -1e-6):
+    if oracle.cutoffs(top, visited) != (cutoffs or 0) or visited != _visits(searcher, game, -1e-6):
         return False
     *_, second, best = sorted(map(oracle.value, top.children))
     return best - second > 0.01 and (
@@ -112,8 +83,6 @@ def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> boo
 
 def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple[bytes, bytes]:
     """The blank sheets, and their keys."""
-    from ..viz.pages import sheets
-
     searcher = _searcher(chance, cutoffs)
     task = {
         alphabeta: "Run alpha-beta from left to right, cutting on equality.",
@@ -121,16 +90,14 @@ def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple
         star1: f"Run Star1 from left to right, cutting on equality. Leaves lie from 0 to {TOP}.",
     }[searcher] + " Write what each node returns"
     task += "." if searcher is expectiminimax else ", and cross out each branch that is pruned."
+    task += " Count moves from 1, at the left."
     blanks = "Name: ______________________     Value of the root: ______     Best move: ______"
     papers, keys = [], []
     for number, game in enumerate(games, 1):
         run = trace(searcher, game)
-        answer = (
-            f"Value of the root: {num(run.result.value)}. Best move: child {run.result.action + 1}"
-        )
+        value, move = num(run.result.value), run.result.action + 1
+        answer = f"Value of the root: {value}. Best move: child {move} from the left."
         seen = f"{len(run.leaves)} of {len(game.initial.leaves())} leaves are examined"
-        papers.append(
-            (f"Sheet {number}", f"{task} Count moves from 1, at the left.\n\n{blanks}", game)
-        )
-        keys.append((f"Key to sheet {number}", f"{answer} from the left.\n{seen}.", run))
-    return sheets(papers), sheets(keys)
+        papers.append((f"Sheet {number}", f"{task}\n\n{blanks}", game))
+        keys.append((f"Key to sheet {number}", f"{answer}\n{seen}.", run))
+    return pdf(starmap(sheet, papers)), pdf(starmap(sheet, keys))

@@ -6,13 +6,15 @@ from random import Random
 from typing import Any
 
 from .._check_game import check_game
-from ..arena.agents import notify, proposals
+from ..arena.agents import proposals, start
 from ..arena.match import random_opening
 from ..game import MAX, MIN, Game, State
 from ..games import Isolation, Nim, TicTacToe
 from ..games.tictactoe import lines_of
 from ..search.solve import solve
 from .verdict import Check, Wrong, attempt, close, number, part
+
+ENDS = ["left", "right"]
 
 
 def positions(game: Game, count: int, longest: int) -> list[State]:
@@ -26,7 +28,7 @@ def coins(make: Callable[..., Game]) -> Check:
     def plays() -> Iterator[tuple[Game, State, str, int, int, bool]]:
         for row in (5,), (1, 4), (3, 9, 1), (2, 8, 7, 1):
             game = attempt(make, row)
-            for ends in product(("left", "right"), repeat=len(row)):
+            for ends in product(ENDS, repeat=len(row)):
                 state, rest, lead = attempt(getattr, game, "initial"), list(row), 0
                 for ply in range(len(row) + 1):
                     yield game, state, f"{list(ends[:ply])} on {row}", ply, lead, not rest
@@ -38,40 +40,30 @@ def coins(make: Callable[..., Game]) -> Check:
         for game, state, where, ply, _, over in plays():
             if not over and attempt(game.player, state) is not (MAX, MIN)[ply % 2]:
                 cause = "the player does not switch in result" if ply else "MAX moves first"
-                raise Wrong(
-                    f"after {where}, {(MAX, MIN)[ply % 2]} is to move. Likely cause: {cause}"
-                )
+                raise Wrong(f"after {where}, {(MAX, MIN)[ply % 2]} is to move", cause)
 
     def moves() -> None:
         for game, state, where, _, _, over in plays():
             if bool(attempt(game.is_terminal, state)) != over:
                 raise Wrong(f"after {where}, is_terminal should be {over}")
-            if not over and sorted(map(str, attempt(game.actions, state) or ())) != [
-                "left",
-                "right",
-            ]:
+            if not over and sorted(map(str, attempt(game.actions, state) or ())) != ENDS:
                 raise Wrong(f'after {where}, the actions should be "left" and "right"')
 
     def scores() -> None:
         for game, state, where, _, lead, over in plays():
             got = [number(attempt(game.utility, state, p)) for p in (MAX, MIN) if over]
             if over and got != [lead, -lead]:
-                sided = abs(got[0]) == abs(lead)
-                cause = ". Likely cause: it scores from the mover's side, not `player`'s" * sided
-                raise Wrong(f"after {where}, MAX and MIN score {[lead, -lead]}, not {got}{cause}")
+                cause = "it scores from the mover's side" * (abs(got[0]) == abs(lead))
+                raise Wrong(f"after {where}, MAX and MIN score {[lead, -lead]}, not {got}", cause)
 
     def contract() -> None:
         try:
             check_game(attempt(make, (2, 8, 7, 1, 30)), games=20)
         except (ValueError, TypeError) as error:
-            raise (
-                error.__cause__
-                if isinstance(error.__cause__, NotImplementedError)
-                else Wrong(error)
-            ) from None
+            unwritten = isinstance(error.__cause__, NotImplementedError)
+            raise NotImplementedError if unwritten else Wrong(str(error)) from None
 
-    for test in turns, moves, scores, contract:
-        yield from part(test.__name__, test)
+    return [part(test.__name__, test) for test in (turns, moves, scores, contract)]
 
 
 def heuristic(evaluate: Callable[..., float]) -> Check:
@@ -89,9 +81,7 @@ def heuristic(evaluate: Callable[..., float]) -> Check:
     def bounds() -> None:
         for _, got, board in scored():
             if not -1 < got < 1:
-                raise Wrong(
-                    f"{board} gets {got:g}, but a guess must lie inside (-1, 1): use squash"
-                )
+                raise Wrong(f"{board} gets {got:g}, which is not inside (-1, 1): use squash")
 
     def order() -> None:
         rows = sorted(scored())
@@ -100,13 +90,11 @@ def heuristic(evaluate: Callable[..., float]) -> Check:
                 flipped = any(row[0] * row[1] < 0 for row in rows)
                 raise Wrong(
                     f"{board} has a lead of {lead} lines and gets {got:.3g}, while {rival} "
-                    f"has {more} and gets {other:.3g}"
-                    + ". Likely cause: the score is not always MAX's"
-                    * flipped
+                    f"has {more} and gets {other:.3g}",
+                    "the score is not always MAX's" if flipped else "",
                 )
 
-    for test in bounds, order:
-        yield from part(test.__name__, test)
+    return [part(test.__name__, test) for test in (bounds, order)]
 
 
 def careful_agent(agent: Callable[..., Any]) -> Check:
@@ -122,21 +110,21 @@ def careful_agent(agent: Callable[..., Any]) -> Check:
     def test(good: Callable[[State], Any], aim: str) -> None:
         cases = [(state, list(good(state))) for state in positions(game, 400, 20)]
         if good in (wins, safe):  # Where the choice matters.
-            cases = [
-                (s, options) for s, options in cases if 0 < len(options) < len(game.actions(s))
-            ]
+            cases = [(s, moves) for s, moves in cases if 0 < len(moves) < len(game.actions(s))]
         else:  # Lost positions first, since they too need a move.
             cases.sort(key=lambda case: bool(safe(case[0])))
-        attempt(notify, agent, "start", game, 0)
+        attempt(start, agent, game, 0)
         for state, options in cases[:15]:
             action = [None, *attempt(list, islice(proposals(agent, game, state), 6))][-1]
             if action not in options:
                 board = " ".join(game.grid(state))
                 raise Wrong(f"on {board} it plays {action!r}, but only {options} {aim}")
 
-    yield from part("legal moves", test, game.actions, "are legal")
-    yield from part("winning", test, wins, "win at once")
-    yield from part("not losing", test, safe, "avoid losing at once")
+    return [
+        part("legal moves", test, game.actions, "are legal"),
+        part("winning", test, wins, "win at once"),
+        part("not losing", test, safe, "avoid losing at once"),
+    ]
 
 
 def optimal_moves(function: Callable[..., Any]) -> Check:
@@ -146,18 +134,18 @@ def optimal_moves(function: Callable[..., Any]) -> Check:
         table = solve(game)
         for state in list(table)[::-7]:
             if not game.is_terminal(state) and game.player(state) is player:
-                due = [
-                    a for a in game.actions(state) if table[game.result(state, a)] == table[state]
-                ]
+                values = {a: table[game.result(state, a)] for a in game.actions(state)}
+                due = [action for action, value in values.items() if value == table[state]]
                 got = attempt(function, game, state, table)
                 if not hasattr(got, "__iter__") or set(got) != set(due):
-                    hint = ": the table's values are MAX's, so MIN wants the lowest" * (
-                        player is MIN
-                    )
-                    raise Wrong(f"at {state!r} the optimal moves are {due}, not {got!r}{hint}")
+                    cause = "the table's values are MAX's, so MIN wants the lowest"
+                    problem = f"at {state!r} the optimal moves are {due}, not {got!r}"
+                    raise Wrong(problem, cause if player is MIN else "")
 
-    yield from part("MAX to move", test, TicTacToe(), MAX)
-    yield from part("MIN to move", test, TicTacToe(), MIN)
+    return [
+        part("MAX to move", test, TicTacToe(), MAX),
+        part("MIN to move", test, TicTacToe(), MIN),
+    ]
 
 
 def table(function: Callable[..., Any]) -> Check:
@@ -173,5 +161,7 @@ def table(function: Callable[..., Any]) -> Check:
         if len(got) != len(due):
             raise Wrong(f"{game!r} has {len(due)} states, not {len(got)}: stop where it is over")
 
-    yield from part("one ply for each state", test, TicTacToe(2, 3, 2))
-    yield from part("a state at several plies", test, Nim(9, 3))
+    return [
+        part("one ply for each state", test, TicTacToe(2, 3, 2)),
+        part("a state at several plies", test, Nim(9, 3)),
+    ]

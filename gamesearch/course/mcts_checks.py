@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise, product
-from math import inf, log, sqrt
+from math import log, sqrt
 from typing import Any
 
 from ..game import MAX, Game
@@ -19,16 +19,13 @@ def formula(
     for case in cases:
         if not close(got := number(attempt(function, *case)), right(*case)):
             causes = [cause for cause, slip in wrong.items() if close(got, slip(*case))]
-            cause = f". Likely cause: {causes[0]}" if causes else ""
-            raise Wrong(f"for {case} the answer is {right(*case):.4g}, not {got:.4g}{cause}")
+            raise Wrong(f"for {case} the answer is {right(*case):.4g}, not {got:.4g}", *causes[:1])
 
 
 def ucb1_check(function: Callable[..., float]) -> Check:
     wrong = {
         "the child's count is under the log, not the parent's": lambda q, p, n, c: ucb1(q, n, n, c),
-        "the child's count is under the log: the two are swapped": lambda q, p, n, c: ucb1(
-            q, n, p, c
-        ),
+        "the child's count and the parent's are swapped": lambda q, p, n, c: ucb1(q, n, p, c),
         "the logarithm is missing": lambda q, p, n, c: q + c * sqrt(p / n),
         "the square root is missing": lambda q, p, n, c: q + c * log(p) / n,
         "c belongs outside the root": lambda q, p, n, c: q + sqrt(c * log(p) / n),
@@ -41,8 +38,10 @@ def ucb1_check(function: Callable[..., float]) -> Check:
         if number(attempt(function, 0, 5, 0, 1)) < 100:
             raise Wrong("a move with no visits must score infinity, so that it is tried first")
 
-    yield from part("the formula", formula, function, ucb1, wrong, cases)
-    yield from part("an untried move", untried)
+    return [
+        part("the formula", formula, function, ucb1, wrong, cases),
+        part("an untried move", untried),
+    ]
 
 
 def puct_check(function: Callable[..., float]) -> Check:
@@ -51,13 +50,13 @@ def puct_check(function: Callable[..., float]) -> Check:
 
     wrong = {
         "the prior is left out": lambda q, p, m, n, c: right(q, 1, m, n, c),
-        "the denominator is 1 + visits": lambda q, p, m, n, c: (
-            right(q, p, m, n - 1, c) if n else inf
-        ),
+        "the denominator is 1 + visits": lambda q, p, m, n, c: right(q, p, m, max(0, n - 1), c),
         "PUCT has no logarithm": lambda q, p, m, n, c: right(q, p, log(m), n, c),
     }
-    yield from part("the formula", formula, function, right, wrong, [(0.5, 0.2, 100, 4, 1.5)])
-    yield from part("an untried move", formula, function, right, wrong, [(0, 0.6, 9, 0, 2)])
+    return [
+        part("the formula", formula, function, right, wrong, [(0.5, 0.2, 100, 4, 1.5)]),
+        part("an untried move", formula, function, right, wrong, [(0, 0.6, 9, 0, 2)]),
+    ]
 
 
 def mcts(student: type[MCTS]) -> Check:
@@ -80,16 +79,14 @@ def mcts(student: type[MCTS]) -> Check:
             if not isinstance(node, Node):
                 raise Wrong(f"select returned {node!r}, not a node: is a `return` missing?")
             for child, parent in pairwise(node.lineage()):
-                scores = {
-                    c: ucb1(c.mean, parent.visits, c.visits, search.c) for c in parent.children
-                }
-                slip = {c: ucb1(c.mean, c.visits, c.visits, search.c) for c in parent.children}
+                scores = {n: MCTS.score(search, parent, n) for n in parent.children}
+                slip = {n: MCTS.score(search, n, n) for n in parent.children}
                 if parent.untried:
                     raise Wrong("select went past a node that still had an untried action")
                 if not close(scores[child], max(scores.values())):
                     logged = close(slip[child], max(slip.values()))
-                    cause = ". Likely cause: the child's count is under the log" * logged
-                    raise Wrong(f"select chose {child}, which has not the highest UCB1{cause}")
+                    cause = "the child's count is under the log" if logged else ""
+                    raise Wrong(f"select chose {child}, which has not the highest UCB1", cause)
             if node.children and not node.untried:
                 raise Wrong("select stopped early: go on while the node is fully expanded")
 
@@ -133,16 +130,13 @@ def mcts(student: type[MCTS]) -> Check:
             due = [reward if node.side is MAX else 1 - reward for node in before]
             if set(visits) != {1}:
                 cause = "only the leaf is updated" if not any(visits[1:]) else "a node is missed"
-                raise Wrong(f"visits from leaf to root grew by {visits}. Likely cause: {cause}")
+                raise Wrong(f"visits from leaf to root grew by {visits}", cause)
             if gains != due:
                 cause = "node.side says whose reward a node holds, and turns need not alternate"
                 if len(set(gains)) == 1 < len(set(due)):
                     cause = "one sign is backed up for both players, but MIN's reward is 1 − MAX's"
                 elif not set(gains) <= {reward, 1 - reward}:
                     cause = "the utility is not scaled to [0, 1] with self.low and self.high"
-                raise Wrong(
-                    f"totals from leaf to root grew by {gains}, not {due}. Likely cause: {cause}"
-                )
+                raise Wrong(f"totals from leaf to root grew by {gains}, not {due}", cause)
 
-    for test in select, expand, simulate, backpropagate:
-        yield from part(test.__name__, test)
+    return [part(test.__name__, test) for test in (select, expand, simulate, backpropagate)]

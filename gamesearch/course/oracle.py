@@ -3,7 +3,7 @@
 A student's function is diagnosed by finding the mistake that behaves as it does.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import inf
 
 from ..game import CHANCE, MAX, MIN, Game, Player
@@ -67,9 +67,8 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
 
     def search(node: Subtree, ply: int) -> float:
         if not node.children:
-            return (
-                -node.value if mistake == "mover's utility" and node.player is MIN else node.value
-            )
+            flipped = mistake == "mover's utility" and node.player is MIN
+            return -node.value if flipped else node.value
         if ply >= depth + {"too deep": 1, "too shallow": -1}.get(mistake, 0):
             return guess(None, node)
         scores = [search(child, ply + (node.player is not CHANCE)) for child in node.children]
@@ -119,3 +118,9 @@ def pruned_search(
 
     search(top, (), -inf, inf)
     return returned
+
+
+def cutoffs(node: Subtree, visited: Container[Path], path: Path = ()) -> int:
+    """How many nodes stop before their last child."""
+    seen = [(child, (*path, i)) for i, child in enumerate(node.children) if (*path, i) in visited]
+    return (len(seen) < len(node.children)) + sum(cutoffs(c, visited, p) for c, p in seen)

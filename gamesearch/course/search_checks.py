@@ -16,7 +16,7 @@ from ..tracing.watch import Watched
 from . import oracle
 from .corpus import shrink, trees, unshared
 from .oracle import LOST_PRUNING, WRONG_VALUES, Path, pruned_search
-from .verdict import Check, Verdict, Wrong, attempt, close, number
+from .verdict import Check, Part, Verdict, Wrong, attempt, close, number
 
 PARTS = {
     "plain": "alternating turns",
@@ -25,12 +25,12 @@ PARTS = {
     "ties": "equal values",
     "shared": "repeated states",
     "chance": "chance nodes",
-    "deep": "deeper trees",
 }
 USUAL = ("plain", "min", "turns", "ties", "shared")
 CACHE = "a cache is keyed on the state alone, but a value also depends on the window and the depth"
 TIE = "a pruned move's bound was taken for a tie: change the move only for a strictly better one"
 STYLES: list[Any] = [{"equality": e, "hard": h} for e, h in product((True, False), repeat=2)]
+TOOLS: dict[str, Any] = {"evaluate": oracle.guess, "unquiet": oracle.unquiet}
 
 
 class Run(NamedTuple):
@@ -66,10 +66,7 @@ class Examiner:
     def _run(self, tree: Subtree, depth: float) -> Run:
         watched = Watched(self.game(tree), tree, keep=True, limit=10_000)
         visited = watched._log_visits()
-        tools = (
-            watched._option("evaluate", oracle.guess),
-            watched._option("unquiet", oracle.unquiet),
-        )
+        tools = [watched._option(name, tool) for name, tool in TOOLS.items()]
         answer = attempt(self.call, watched, watched._root, *tools)
         if self.name == "quiescence" or answer is None:
             return Run(number(getattr(answer, "value", answer)), None, visited)
@@ -97,13 +94,10 @@ class Examiner:
         if run.action not in self.best_actions(tree):
             return "action"
         allowed = (pruned_search(tree, run.visited, **style) for style in STYLES)
-        return (
-            "pruning"
-            if pruning and not any(run.visited.keys() <= a.keys() for a in allowed)
-            else ""
-        )
+        wasteful = pruning and not any(run.visited.keys() <= nodes.keys() for nodes in allowed)
+        return "pruning" if wasteful else ""
 
-    def part(self, title: str, corpus: list[Subtree], pruning: bool = False) -> Check:
+    def part(self, title: str, corpus: list[Subtree], pruning: bool = False) -> Part:
         for tree, self.depth in product(corpus, (inf,) if self.depth == inf else (1, 2, 3)):  # noqa: B020
             yield f"the tree {tree}"
             if fault := self.fault(tree, pruning):
@@ -120,26 +114,20 @@ class Examiner:
             run = self.run(tree, self.depth)
         except Wrong as wrong:
             return Verdict(title, f"Wrong. {where}, {wrong}.", tree, {"The tree": self.truth(tree)})
-        expected: tuple[dict[Path, str], Path]
+        expected = self.truth(tree)
         if fault == "pruning":
             due = pruned_search(tree, run.visited)
             extra = len(run.visited.keys() - due.keys())
             problem = f"Right, but prunes less. {where}, {extra} of its visits could be saved"
-            cause, expected = (
-                self.pruning_cause(corpus),
-                ({p: num(v) for p, v in due.items()}, (run.action,)),
-            )
+            expected = {path: num(v) for path, v in due.items()}, (run.action,)
+            cause = self.pruning_cause(corpus)
         elif fault == "value":
-            problem = (
-                f"Wrong. {where}, the value is {num(self.expected(tree))}, not {num(run.value)}"
-            )
-            cause, expected = self.value_cause(corpus, tree), self.truth(tree)
+            problem = f"Wrong. {where}, the value is {expected[0][()]}, not {num(run.value)}"
+            cause = self.value_cause(corpus, tree)
         else:
             best = " or ".join(map(str, self.best_actions(tree)))
-            problem = (
-                f"Wrong. {where}, the value is right, but the action is {best}, not {run.action!r}"
-            )
-            cause, expected = self.action_cause(tree, run), self.truth(tree)
+            problem = f"Wrong. {where}, the value is right, but the action is {best}"
+            problem, cause = f"{problem}, not {run.action!r}", self.action_cause(tree, run)
         cause = f" Likely cause: {cause}." if cause else ""
         views = {"Expected": expected, "Yours": (self.theirs(tree, run), (run.action,))}
         return Verdict(title, f"{problem}.{cause}", tree, views)
@@ -165,20 +153,16 @@ class Examiner:
         flat = [TreeGame([2, 7, 1, 4], first).initial for first in (MAX, MAX.opponent)]
         if run.action is None or any(map(self.fault, flat)):
             return "the best action must be updated whenever the best value is"
-        return (
-            TIE if self.name == "alphabeta" else "the action must be the root's, not a deeper one"
-        )
+        return TIE if self.name == "alphabeta" else "the action must be the root's own"
 
     def pruning_cause(self, corpus: list[Subtree]) -> str:
         runs = self.runs(corpus)
 
         def agreement(lost: str) -> int:
+            searches: list[Any] = [partial(pruned_search, lost=lost, **style) for style in STYLES]
             return max(
-                sum(
-                    r.visited.keys() == pruned_search(t, r.visited, lost=lost, **s).keys()
-                    for t, r in runs
-                )
-                for s in STYLES
+                sum(run.visited.keys() == search(tree, run.visited).keys() for tree, run in runs)
+                for search in searches
             )
 
         best = max(LOST_PRUNING, key=agreement)
@@ -199,10 +183,9 @@ class Examiner:
         """What the student's code returned at each node, as far as tracing can tell."""
         readings: list[dict[Path, str]] = []
         truth = self.truth(tree)[0]
-        tools: dict[str, Any] = {"evaluate": oracle.guess, "unquiet": oracle.unquiet}
         for negamax in False, True:
             with suppress(Exception):
-                graph = trace(self.call, self.game(tree), negamax=negamax, **tools).graph
+                graph = trace(self.call, self.game(tree), negamax=negamax, **TOOLS).graph
                 readings.append({p: num(v) for p, v in graph.nodes(data="value") if v is not None})
         best = max(readings or [{}], key=lambda r: len(r.items() & truth.items()))
         return {path: best.get(path, "") for path in run.visited} | {(): num(run.value)}
@@ -212,7 +195,7 @@ def searcher_check(name: str, function: Callable[..., Result]) -> Check:
     """The parts of one of the exercises that search a tree."""
     examiner = Examiner(name, function)
     kinds = {"expectiminimax": ("chance", *USUAL[:3]), "quiescence": USUAL[:3]}.get(name, USUAL)
-    for kind in kinds:
-        yield from examiner.part(PARTS[kind], trees(kind))
+    parts = [examiner.part(PARTS[kind], trees(kind)) for kind in kinds]
     if name == "alphabeta":
-        yield from examiner.part("pruning", trees("plain") + trees("deep"), pruning=True)
+        parts.append(examiner.part("pruning", trees("plain") + trees("deep"), pruning=True))
+    return parts

@@ -11,7 +11,8 @@ from ..arena.process import explain
 from ..games.tree_nodes import Subtree
 from ..tracing.watch import OverBudget
 
-Check = Iterator["Verdict | str"]  # A string says what is about to be tried, in case it hangs.
+Part = Iterator["Verdict | str"]  # A string says what is about to be tried, in case it hangs.
+Check = list[Part]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Verdict:
 
 class Wrong(Exception):
     """The function is wrong, in the way that the message says."""
+
+    def __init__(self, problem: str, cause: str = "") -> None:
+        super().__init__(f"{problem}. Likely cause: {cause}" if cause else problem)
 
 
 def attempt(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
@@ -61,7 +65,7 @@ def is_empty(function: Any) -> bool:
     return trivial and all(c is None or isinstance(c, str) for c in constants)
 
 
-def part(name: str, test: Callable[..., None], *arguments: Any) -> Check:
+def part(name: str, test: Callable[..., None], *arguments: Any) -> Part:
     """Run one test, which raises Wrong if it finds a fault."""
     yield name
     try:

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ..game import MAX, Game, Result, State, whole
-from ..search.contract import deadline, root
+from ..search.contract import amount, budget, deadline, root
 from .kernels import ONE, U, count, decode, encode, inline, moves, nth_move, outcome, play
 
 # A node's children lie side by side from `first`. `spread` is 1 / sqrt(visits).
@@ -41,13 +41,7 @@ def uct(
     """
     state = root(game, state)
     position = encode(game, state)
-    if iterations is None and seconds is None:
-        raise ValueError("give the search a budget: iterations=, seconds= or both")
-    if not 0 <= c < inf:
-        raise ValueError(f"c must be finite and not negative, not {c}")
-    total = (
-        MAX_ITERATIONS if iterations is None else whole("iterations", iterations, 1, MAX_ITERATIONS)
-    )
+    total, c = int(budget(iterations, seconds, MAX_ITERATIONS)), amount("c", c)
     threads = min(whole("threads", threads, 1, 256), total)
     room = whole("megabytes", megabytes, 1, 32_000) * 2**20 // NODE.itemsize // threads
     if game.is_terminal(state):
@@ -55,7 +49,7 @@ def uct(
     warm_up(game)
     stop, rng, halt = deadline(seconds), Random(seed), Event()
     jobs = [
-        (position, (total + i) // threads, stop, float(c), rng.getrandbits(64) | 1, room, halt)
+        (position, (total + i) // threads, stop, c, rng.getrandbits(64) | 1, room, halt)
         for i in range(threads)
     ]
     with ThreadPoolExecutor(threads) as pool:

@@ -4,7 +4,6 @@ A position's key is X's discs plus all discs plus the bottom row: each column ho
 under a single 1 that marks its height. Each ply has one sorted array of keys and one of values.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import comb
@@ -15,6 +14,7 @@ from zlib import error as ZlibError
 
 import numpy as np
 
+from .._files import FileName, create
 from ..arena.progress import progress
 from ..game import Game, whole
 from ..games import ConnectFour
@@ -52,22 +52,14 @@ class Table(Mapping[Board, int]):
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} positions of {self.game!r}>"
 
-    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    def save(self, path: FileName, overwrite: bool = False) -> None:
         """Write a NumPy .npz archive, with no pickles in it, for `fast.load`."""
-        path, game = Path(path), self.game
-        if path.exists() and not overwrite:
-            raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
         arrays: dict[str, Any] = {"format": FORMAT, "version": VERSION}
-        arrays["board"] = [game.rows, game.cols, game.k]
+        arrays["board"] = [self.game.rows, self.game.cols, self.game.k]
         for ply, (keys, values) in enumerate(zip(self._keys, self._values, strict=True)):
             arrays |= {f"keys{ply}": keys, f"values{ply}": values}
-        partial = path.with_name(f"{path.name}.{os.getpid()}.part")
-        try:
-            with partial.open("xb") as file:
-                np.savez(file, **arrays)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with create(path, overwrite) as file:
+            np.savez(file, **arrays)
 
 
 def solve(game: Game, *, megabytes: int = 2000) -> Table:
@@ -163,8 +155,9 @@ def _values(game: ConnectFour, keys: Any, ply: int, below: Any) -> Any:
     return sign * best
 
 
-def load(path: str | os.PathLike[str], *, megabytes: int = 2000) -> Table:
+def load(path: FileName, *, megabytes: int = 2000) -> Table:
     """Read a table that `Table.save` wrote. One larger than `megabytes` is refused."""
+    path = Path(path).expanduser()
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist()) / 1e6

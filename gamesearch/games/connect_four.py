@@ -101,9 +101,7 @@ class ConnectFour(Game):
         for column in self._columns:
             x, o = key = state[0] & column, state[1] & column
             if key not in self._shares:
-                counts = [
-                    (x & line).bit_count() + 16 * (o & line).bit_count() for line in self.lines
-                ]
+                counts = [(x & run).bit_count() + 16 * (o & run).bit_count() for run in self.lines]
                 self._shares[key] = int.from_bytes(counts)
             total += self._shares[key]
         return total.to_bytes(len(self.lines))

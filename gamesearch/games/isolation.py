@@ -52,9 +52,8 @@ class Isolation(Game):
 
     def mobility(self, state: Board, player: Player) -> int:
         """How many moves the player would have if it were their turn."""
-        return (
-            self._reach[state[1 if self.player(state) is player else 2]] & ~state[0]
-        ).bit_count()
+        knight = state[1] if self.player(state) is player else state[2]
+        return (self._reach[knight] & ~state[0]).bit_count()
 
     def grid(self, state: Board) -> list[str]:
         """The rows, top first: X is MAX's knight, O is MIN's, and # is blocked."""

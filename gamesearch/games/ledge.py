@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..game import MAX, Game, Player, whole
 from .text import MAX_SIDE, read_numbers
 
-EMPTY, COPPER, GOLD = 0, 1, 2
+EMPTY, GOLD = 0, 2
 Row = tuple[tuple[int, ...], Player]
 Move = tuple[int, int | None]
 

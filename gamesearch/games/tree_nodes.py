@@ -81,9 +81,8 @@ def build(nested: Any, first: Player) -> Subtree:
         odds = _odds(items, path) if player is CHANCE else ()
         below = [pair[1] for pair in items] if odds else items
         turn = turn if odds else player.opponent
-        return Subtree(
-            player, tuple([node(x, turn, (*path, i)) for i, x in enumerate(below)]), odds
-        )
+        children = [node(child, turn, (*path, i)) for i, child in enumerate(below)]
+        return Subtree(player, tuple(children), odds)
 
     return node(nested, first, ())
 

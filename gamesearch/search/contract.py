@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from math import inf, isclose
 from numbers import Real
+from random import Random
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any, ParamSpec, TypeVar
@@ -92,6 +93,12 @@ def outcomes(game: Game, state: State) -> list[tuple[Action, float]]:
     return possible
 
 
+def roll(game: Game, state: State, rng: Random) -> Action:
+    """One outcome of a chance state, drawn with its probability."""
+    faces, odds = zip(*outcomes(game, state), strict=True)
+    return rng.choices(faces, odds)[0]
+
+
 def wrong_player(player: object) -> ValueError:
     """The error for a state at which neither MAX nor MIN is to move."""
     if player is CHANCE:
@@ -99,12 +106,22 @@ def wrong_player(player: object) -> ValueError:
     return ValueError(f"player must return MAX, MIN or CHANCE, not {player!r}")
 
 
+def budget(iterations: int | None, seconds: float | None, most: float = inf) -> float:
+    """How many iterations a Monte Carlo search may run."""
+    if iterations is None and seconds is None:
+        raise ValueError("give the search a budget: iterations=, seconds= or both")
+    return most if iterations is None else whole("iterations", iterations, 1, most)
+
+
 def deadline(seconds: float | None) -> float:
     """When to stop, on `perf_counter`'s clock: a little early, to leave time to answer."""
-    if seconds is None:
-        return inf
-    if isinstance(seconds, bool) or not isinstance(seconds, Real):
-        raise TypeError(f"seconds must be a number, not {brief(seconds)}")
-    if not 0 <= seconds < inf:
-        raise ValueError(f"seconds must be finite and not negative, not {seconds}")
-    return perf_counter() + 0.96 * seconds
+    return inf if seconds is None else perf_counter() + 0.96 * amount("seconds", seconds)
+
+
+def amount(name: str, number: Any) -> float:
+    """`number` as a float, or an error unless it is finite and not negative."""
+    if isinstance(number, bool) or not isinstance(number, Real):
+        raise TypeError(f"{name} must be a number, not {brief(number)}")
+    if not 0 <= float(number) < inf:
+        raise ValueError(f"{name} must be finite and not negative, not {number}")
+    return float(number)

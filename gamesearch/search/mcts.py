@@ -6,12 +6,13 @@ from random import Random
 from time import perf_counter
 from typing import Any
 
-from ..game import CHANCE, MAX, Action, Game, Result, State, whole
-from .contract import deadline, moves, outcomes, root, searcher
+from ..game import CHANCE, MAX, Action, Game, Result, State
+from .contract import amount, budget, deadline, moves, roll, root, searcher
 from .mcts_tree import Node, Step
 from .proofs import Proofs
 
 LONGEST_PLAYOUT = 1_000_000
+ENDLESS = f"a playout passed {LONGEST_PLAYOUT:,} moves: the game must end"
 Rollout = Callable[[Game, State, Random], Action]
 
 
@@ -61,13 +62,11 @@ class MCTS:
         self.low, self.high = game.utility_range
         if not (isfinite(self.high - self.low) and self.low < self.high):
             raise ValueError(f"UCB1 needs a finite utility_range, not {game.utility_range}")
-        if not 0 <= c < inf:
-            raise ValueError(f"c must be finite and not negative, not {c}")
         if expansion not in ("one", "all"):
             raise ValueError(f"expansion must be 'one' or 'all', not {expansion!r}")
         if final not in ("visits", "mean", "equal"):
             raise ValueError(f"final must be 'visits', 'mean' or 'equal', not {final!r}")
-        self.game, self.c, self.rng, self.proofs = game, c, Random(seed), Proofs(game)
+        self.game, self.c, self.rng, self.proofs = game, amount("c", c), Random(seed), Proofs(game)
         self.prove, self.expansion, self.final, self.rollout = prove, expansion, final, rollout
 
     def select(self, node: Node) -> Node:
@@ -88,17 +87,14 @@ class MCTS:
 
     def simulate(self, node: Node) -> float:
         """Play from the node to the end, leaving the tree alone, and return MAX's utility."""
-        game, state, line = self.game, node.state, [node.state]
-        while state not in self.proofs and not game.is_terminal(state):
+        if self.prove:
+            return self.simulate_and_prove(node)
+        game, state = self.game, node.state
+        for _ in range(LONGEST_PLAYOUT):
+            if game.is_terminal(state):
+                return game.utility(state, MAX)
             state = game.result(state, self.playout_move(state))
-            line.append(state)
-            if len(line) > LONGEST_PLAYOUT:
-                raise ValueError(f"a playout passed {LONGEST_PLAYOUT:,} moves: the game must end")
-        if not self.prove:
-            return game.utility(state, MAX)
-        if unproven := self.proofs.learn(line):
-            self.proofs.dig(unproven[-1])
-        return self.proofs[state][0]
+        raise ValueError(ENDLESS)
 
     def backpropagate(self, node: Node, utility: float) -> None:
         """Count the playout at the node and each ancestor, from that node's own side."""
@@ -128,7 +124,7 @@ class MCTS:
     def choose(self, node: Node) -> Node:
         """The child to descend to: a roll of the dice, or the highest score not yet proven."""
         if node.player is CHANCE:
-            outcome = self.playout_move(node.state)
+            outcome = roll(self.game, node.state, self.rng)
             return next(child for child in node.children if child.action == outcome)
         return max(self.unproven(node), key=lambda child: self.score(node, child))
 
@@ -142,14 +138,25 @@ class MCTS:
 
     def playout_move(self, state: State) -> Action:
         if self.game.player(state) is CHANCE:
-            faces, odds = zip(*outcomes(self.game, state), strict=True)
-            return self.rng.choices(faces, odds)[0]
+            return roll(self.game, state, self.rng)
         actions = moves(self.game, state)
         if self.rollout is None:
             return actions[int(self.rng.random() * len(actions))]
         if (action := self.rollout(self.game, state, self.rng)) not in actions:
             raise ValueError(f"rollout returned {action!r}, which is not a legal action")
         return action
+
+    def simulate_and_prove(self, node: Node) -> float:
+        """A playout that stops at a proven state, and then proves what it can of its own line."""
+        line = [node.state]
+        while not self.game.is_terminal(line[-1]) and line[-1] not in self.proofs:
+            line.append(self.game.result(line[-1], self.playout_move(line[-1])))
+            if len(line) > LONGEST_PLAYOUT:
+                raise ValueError(ENDLESS)
+        end = line[-1]
+        if unproven := self.proofs.learn(line):
+            self.proofs.dig(unproven[-1])
+        return self.proofs[end][0]
 
     def proven(self, node: Node) -> bool:
         return self.prove and self.proofs.settle(node.state)
@@ -162,10 +169,7 @@ class MCTS:
     @searcher
     def run(self, *, iterations: int | None = None, seconds: float | None = None) -> Result:
         """Search further, for at least one iteration and until either budget is spent."""
-        if iterations is None and seconds is None:
-            raise ValueError("give the search a budget: iterations=, seconds= or both")
-        left = inf if iterations is None else whole("iterations", iterations, 1)
-        stop = deadline(seconds)
+        left, stop = budget(iterations, seconds), deadline(seconds)
         pause = deadline(seconds / 2) if seconds and self.final == "equal" else stop
         for step in self.steps() if self.root.player else ():
             if step.phase == "backpropagation":

@@ -7,7 +7,7 @@ from inspect import isgeneratorfunction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from ..game import CHANCE, MAX, Action, Game, State, whole
+from ..game import CHANCE, MAX, Action, Game, State, branches, whole
 from ..search.contract import root
 from ..search.deepening import iterative_deepening
 from ..search.negamax import negamax as stock_negamax
@@ -124,8 +124,9 @@ class Trace:
                 data.setdefault("beta", event.beta)
             if event.kind in ("leaf", "return") and event.v is not None:
                 data["value"] = event.v
+        known: dict[Path, tuple[float, float]] = {}
         for node in reversed(nodes):
-            self._back_up(graph, node)
+            self._back_up(graph, node, known)
         return graph
 
     @property
@@ -154,18 +155,14 @@ class Trace:
         if not node._children:  # A leaf, the horizon or a cache hit: nothing below was pruned.
             return []
         known = {*node._children, *(() if self._unfinished else node._moves)}
-        legal = (
-            [outcome for outcome, _ in self.game.chances(node._state)]
-            if self._is_chance(node)
-            else list(self.game.actions(node._state))
-        )
+        legal = branches(self.game, node._state)
         return [a for a in dict.fromkeys([*legal, *node._children]) if a in known]
 
-    def _back_up(self, graph: "networkx.DiGraph", node: Handle) -> None:
-        """Work out the interval that the evidence allows, and so whether `value` is a bound."""
+    def _back_up(self, graph: "networkx.DiGraph", node: Handle, known: dict[Path, Any]) -> None:
+        """Add to `known` the interval that the evidence allows, and so settle `bound`."""
         data, children = graph.nodes[node._path], graph.succ[node._path]
         unknown = self.game.utility_range if self._is_chance(node) else (-inf, inf)
-        spans = [graph.nodes[child].get("_span", unknown) for child in children]
+        spans = [known.get(child, unknown) for child in children]
         if self._is_chance(node):
             odds = [edge["p"] for edge in children.values()]
             spans = [(max(low, unknown[0]), min(high, unknown[1])) for low, high in spans]
@@ -182,7 +179,7 @@ class Trace:
             high = inf if cached and value >= data.get("beta", inf) else value
         else:
             return
-        data["_span"] = low, high
+        known[node._path] = low, high
         if low == high and not self._unfinished:
             data.setdefault("value", low)
         if "value" in data:

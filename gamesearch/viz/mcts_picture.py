@@ -1,14 +1,22 @@
-"""Draw the most visited part of a Monte Carlo tree."""
+"""Draw one step of a Monte Carlo search: the busiest part of its tree, and a side panel."""
 
+from collections import Counter
 from heapq import nlargest
+from textwrap import fill
+from typing import Any
 
 import networkx as nx
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from .._numbers import num
 from ..search.mcts_tree import Node
+from .boards import draw_board
+from .labels import add_label
 from .mcts_history import History, Stats
+from .mcts_narration import PHASES, changes, scores
 from .outline import Path
-from .style import add_label
+from .style import FADED, GREY, INK, ORANGE, YELLOW
 from .tree_picture import Look, TreePicture
 from .trees import action_name
 
@@ -51,10 +59,8 @@ class StatPicture(TreePicture):
     margin = 88
 
     def columns(self) -> dict[Path, float]:
-        last = (
-            max(sum(len(path) == depth for path in self.graph) for depth in range(LEVELS + 1)) - 1
-        )
-        last = max(last, min(6, len(self.graph) - 1))
+        widest = max(Counter(map(len, self.graph)).values())
+        last = max(widest, min(7, len(self.graph))) - 1
         x: dict[Path, float] = {(): last / 2}
         level: list[Path] = [()]
         while families := [list(self.graph.succ[path]) for path in level if self.graph.succ[path]]:
@@ -78,7 +84,51 @@ class StatPicture(TreePicture):
     label_inner = label_tip
 
 
-def draw_step(ax: Axes, history: History, step: int) -> None:
+def draw_step(figure: Figure, top: float, history: History, step: int, fork: int) -> None:
+    """Fill the figure up to the fraction `top`. A selection's table is for the depth `fork`."""
+    now = history.steps[step].phase
+    for i, phase in enumerate(PHASES):
+        face, edge, ink = (YELLOW, ORANGE, INK) if phase == now else ("none", FADED, GREY)
+        look: Any = {"bbox": {"facecolor": face, "edgecolor": edge}, "ha": "center", "va": "center"}
+        figure.text(0.125 + i / 4, 0.955 * top, f"{i + 1}  {phase}", size=12, color=ink, **look)
+        figure.texts[-1].set_fontweight("bold" if phase == now else "normal")
+    _tree(figure.add_axes((0, 0, 0.66, 0.92 * top)), history, step)
+    side = figure.add_axes((0.67, 0.02 * top, 0.32, 0.87 * top), xticks=[], yticks=[])
+    side.spines[:].set(color=GREY, linestyle="--" if now == "simulation" else "-")
+    size = min(11, figure.get_figwidth() * 1.05)
+    if now == "backpropagation" or (now == "selection" and history.scores[step]):
+        title, rows = scores(history, step, fork) if now == "selection" else changes(history, step)
+        _table(side, rows, size)
+    else:
+        titles = {"expansion": "The playout will start here", "simulation": "Outside the tree"}
+        title = titles.get(now, "The root")
+        _position(side, history, step, size)
+    side.text(0.5, 0.94, title, ha="center", size=size + 0.5, weight="bold", parse_math=False)
+
+
+def _position(side: Axes, history: History, step: int, size: float) -> None:
+    done = history.steps[step]
+    actions, state = history.playouts.get(step, ([], done.node.state))
+    draw_board(history.game, state, ax=side.inset_axes((0.12, 0.3, 0.8, 0.56)))
+    if done.phase == "simulation":
+        moves = " → ".join(action_name(None, action) for action in actions[:60]) or "no moves"
+        text = fill("Playout: " + moves, 34, max_lines=3, placeholder=" …")
+        text += f"\nResult for MAX: {num(done.utility)}"
+        side.text(0.04, 0.02, text, size=size, color=INK, parse_math=False)
+
+
+def _table(side: Axes, rows: list[list[str]], size: float) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    room = side.get_window_extent().width * 72 / side.figure.dpi
+    for i, cells in enumerate(rows):
+        text = "  ".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+        box = {"facecolor": YELLOW, "linewidth": 0, "pad": 2} if "▶" in text else None
+        look: Any = {"size": min(size, 1.56 * room / (len(text) + 2)), "color": INK if i else GREY}
+        look |= {"family": "monospace", "ha": "center", "bbox": box, "parse_math": False}
+        side.text(0.5, 0.85 - 0.08 * i, text, **look)
+
+
+def _tree(ax: Axes, history: History, step: int) -> None:
     """The tree after a step, with that step's path picked out."""
     width = ax.get_window_extent().width * 72 / ax.figure.dpi
     graph = most_visited(history, step, max(3, int((width - 52) / 42)))

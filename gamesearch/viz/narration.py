@@ -71,10 +71,8 @@ class Narrator:
             text = f"{player}'s first option gives {score}, so v = {v}"
         else:
             better = (event.v is not None and event.v > before.v) == (player is MAX)
-            text = (
-                f"{score} is {'better' if better else 'worse'} for {player} than {num(before.v)}, "
-            )
-            text += f"{'so' if better else 'yet'} v = {v}"
+            verdict, so = ("better", "so") if better else ("worse", "yet")
+            text = f"{score} is {verdict} for {player} than {num(before.v)}, {so} v = {v}"
         if event.alpha != before.alpha:
             return f"{text}. MAX is now sure of at least that: α = {num(event.alpha)}."
         if event.beta != before.beta:
@@ -82,9 +80,7 @@ class Narrator:
         return text + "."
 
     def say_cut(self, event: Event, before: Event) -> str:
-        skipped = sum(
-            not searched(self.trace, child) for child in self.trace.graph.succ[event.path]
-        )
+        skipped = sum(not searched(self.trace, path) for path in self.trace.graph.succ[event.path])
         skip = f"skip the other {'child' if skipped == 1 else f'{skipped} children'}"
         player, v, alpha, beta = self.player(event.path), event.v, event.alpha, event.beta
         if player is CHANCE:
@@ -101,11 +97,8 @@ class Narrator:
     def say_return(self, event: Event, before: Event) -> str:
         if not self.trace.graph.succ[event.path]:
             return f"Without looking any deeper, as from a table, this node returns {num(event.v)}."
-        meaning = {"≤": "at most that", "≥": "at least that"}.get(
-            self.nodes[event.path].get("bound")
-        )
-        if meaning:
-            return f"This node returns {num(event.v)}, a bound: its true value is {meaning}."
+        if limit := {"≤": "most", "≥": "least"}.get(self.nodes[event.path].get("bound")):
+            return f"This node returns {num(event.v)}, a bound: its true value is at {limit} that."
         return f"This {self.player(event.path)} node is finished, and returns {num(event.v)}."
 
     def say_done(self) -> str:

@@ -84,13 +84,11 @@ def searched(trace: Trace, path: Path) -> bool:
 def columns(graph: nx.DiGraph) -> dict[Path, float]:
     """Tips stand one apart, a little more between families; parents centre on their children."""
     x: dict[Path, float] = {}
-    previous: Path | None = None
+    previous: Path = ()
     for path in nx.dfs_postorder_nodes(graph, ()):
         if children := list(graph.succ[path]):
             x[path] = (x[children[0]] + x[children[-1]]) / 2
         else:
-            x[path] = (
-                0 if previous is None else x[previous] + 1 + 0.25 * (previous[:-1] != path[:-1])
-            )
+            x[path] = x[previous] + (1 if previous[:-1] == path[:-1] else 1.25) if previous else 0
             previous = path
     return x

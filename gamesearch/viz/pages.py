@@ -1,10 +1,9 @@
 """Trees on paper: figures for slides, exam sheets, and a search beside the expected one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from io import BytesIO
 from textwrap import fill
 
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from ..game import Game
@@ -27,18 +26,14 @@ def tree_file(source: Trace | Game, kind: str) -> bytes:
     return file.getvalue()
 
 
-def sheets(pages: Iterable[tuple[str, str, Trace | Game]]) -> bytes:
-    """A landscape PDF that fits both A4 and Letter. A page is a heading, a text and a tree."""
-    file = BytesIO()
-    with PdfPages(file) as pdf:
-        for heading, text, source in pages:
-            figure = Figure(figsize=(11, 8.27))
-            figure.text(0.05, 0.92, heading, size=17, weight="bold", parse_math=False)
-            body = "\n".join(fill(line, 105) for line in text.splitlines())
-            figure.text(0.05, 0.885, body, size=12, va="top", linespacing=1.6, parse_math=False)
-            draw_tree(source, ax=figure.add_axes((0.04, 0.05, 0.92, 0.62)))
-            pdf.savefig(figure)
-    return file.getvalue()
+def sheet(heading: str, text: str, source: Trace | Game) -> Figure:
+    """A landscape page that fits both A4 and Letter."""
+    figure = Figure(figsize=(11, 8.27))
+    figure.text(0.05, 0.92, heading, size=17, weight="bold", parse_math=False)
+    body = "\n".join(fill(line, 105) for line in text.splitlines())
+    figure.text(0.05, 0.885, body, size=12, va="top", linespacing=1.6, parse_math=False)
+    draw_tree(source, ax=figure.add_axes((0.04, 0.05, 0.92, 0.62)))
+    return figure
 
 
 def marked(game: Game, views: Mapping[str, tuple[Marks, Path]]) -> bytes:

@@ -10,10 +10,12 @@ import ipywidgets as w
 from IPython import get_ipython
 
 from .._numbers import num
-from ..arena.agents import Agent, notify, proposals
-from ..arena.match import check_entry, legal, roll, winner_of
+from ..arena.agents import Agent, proposals, start
+from ..arena.match import check_entry, legal, winner_of
+from ..arena.process import explain
 from ..game import CHANCE, MAX, MIN, Action, Game, Player, State
 from ..games import ConnectFour, Isolation, TicTacToe
+from ..search.contract import roll
 from ..search.mcts import uct
 from . import style
 from .boards import draw_board
@@ -63,11 +65,7 @@ class Match(Panel):
         self.side = w.Dropdown(description="You play", options=sides, value=side, **narrow)
         self.level = w.Dropdown(description="Level", options=list(LEVELS), value=level, **narrow)
         self.side.observe(lambda _: self.new_game(), "value")
-        tools = (
-            button("New game", self.new_game),
-            button("Undo", self.undo),
-            button("Hint", self.hint),
-        )
+        tools = map(button, ("New game", "Undo", "Hint"), (self.new_game, self.undo, self.hint))
         self._cells: dict[tuple[int, int], w.Button] = {}
         board = self._board(game) if self._faces and vars(game)["rows"] <= 20 else None
         super().__init__(row(*tools, self.side, self.level), self._text, board or self._moves)
@@ -143,7 +141,7 @@ class Match(Panel):
         game, self._busy = self._game, True
         try:
             if fresh:
-                notify(self._agent, "start", game, self._rng.getrandbits(32))
+                start(self._agent, game, self._rng.getrandbits(32))
             while not game.is_terminal(self.state) and not self._legal():
                 if game.player(self.state) is CHANCE:
                     action = roll(game, self.state, self._rng)
@@ -157,9 +155,7 @@ class Match(Panel):
             over = ending.get(winner_of(game, self.state), "The agent wins.")
             story.append(over if game.is_terminal(self.state) else "Your move.")
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            story.append(
-                f"The agent failed ({type(error).__name__}: {error}). Undo, or start again."
-            )
+            story += [f"The agent {explain(error)}.", "Undo, or start again."]
         self._busy = False
         self._render(" ".join(story[-24:]))
         self._ready_at = perf_counter()

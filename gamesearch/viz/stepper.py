@@ -2,18 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from io import BytesIO
-from os import PathLike
+from itertools import islice
 from pathlib import Path
 from textwrap import fill
 
 import ipywidgets as w
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from .._files import FileName, create
 from ..game import whole
 from .panel import Panel, button, prose, row
-from .style import INK, offscreen, pixels, png
+from .style import INK, offscreen, pdf, pixels, png
 
 MAX_PAGES = 500
 
@@ -53,28 +52,22 @@ class Stepper(Panel, ABC):
         self.slider.value = max(0, min(step, self.last))
 
     def save(
-        self, path: str | PathLike[str], steps: Iterable[int] | None = None, overwrite: bool = False
+        self, path: FileName, steps: Iterable[int] | None = None, overwrite: bool = False
     ) -> None:
         """Write `steps` (by default all) as a PDF with a page a step, or as a GIF."""
-        path, file = Path(path), BytesIO()
-        chosen = list(range(self.last + 1) if steps is None else steps)
-        if path.suffix.lower() not in (".pdf", ".gif"):
-            raise ValueError(f"steps are saved as .pdf or .gif, not as {path.name!r}")
+        kind = Path(path).suffix.lower()
+        chosen = list(islice(range(self.last + 1) if steps is None else steps, MAX_PAGES + 1))
+        if kind not in (".pdf", ".gif"):
+            raise ValueError(f"steps are saved as .pdf or .gif, not as {Path(path).name!r}")
         if not 0 < len(chosen) <= MAX_PAGES:
-            raise ValueError(
-                f"save 1 to {MAX_PAGES} steps, not {len(chosen):,}: try steps=range(40)"
-            )
-        if path.exists() and not overwrite:
-            raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
+            raise ValueError(f"save from 1 to {MAX_PAGES} steps: try steps=range(40)")
         pages = map(self._page, [whole("a step", step, 0, self.last) for step in chosen])
-        if path.suffix.lower() == ".pdf":
-            with PdfPages(file) as pdf:
-                for page in pages:
-                    pdf.savefig(page)
-        else:
-            first, *rest = (pixels(page).quantize(64) for page in pages)
-            first.save(file, "gif", save_all=True, append_images=rest, duration=1400, loop=0)
-        path.write_bytes(file.getvalue())
+        with create(path, overwrite) as file:
+            if kind == ".pdf":
+                file.write(pdf(pages))
+            else:
+                first, *rest = (pixels(page).quantize(64) for page in pages)
+                first.save(file, "gif", save_all=True, append_images=rest, duration=1400, loop=0)
 
     def _page(self, step: int) -> Figure:
         width, height = self.size

@@ -13,8 +13,9 @@ from matplotlib.colors import to_rgba
 from .._numbers import num
 from ..game import Action, Game, State
 from .boards import draw_board
+from .labels import add_label
 from .outline import Path, columns
-from .style import COLOUR, FADED, GREY, INK, MARKER, ORANGE, RED, WHITE, YELLOW, add_label
+from .style import COLOUR, FADED, GREY, INK, MARKER, ORANGE, RED, WHITE, YELLOW
 
 Namer = Callable[[State, Action], str]
 EDGES = {  # Colour and width.
@@ -166,10 +167,8 @@ class TreePicture:
     def label_edges(self, level: list[Path], namer: Namer | None) -> None:
         names, along = {}, 0.66 if self.boards else 0.6
         for path in level:
-            p, state = (
-                self.graph.edges[path[:-1], path].get("p"),
-                self.graph.nodes[path[:-1]]["state"],
-            )
+            p = self.graph.edges[path[:-1], path].get("p")
+            state = self.graph.nodes[path[:-1]]["state"]
             names[path] = odds(p) if p is not None else namer(state, path[-1]) if namer else ""
         letters = 0.62 * max(map(len, names.values()), default=0)
         size = min(10.5, (along * self.gap(level) - 3) / max(letters, 1))

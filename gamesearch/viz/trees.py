@@ -12,8 +12,9 @@ from ..games import TreeGame
 from ..search.contract import root
 from ..tracing import Trace
 from . import style
+from .labels import add_label
 from .outline import Path, outline, searched
-from .style import PURPLE, add_label, panels, set_title
+from .style import PURPLE, panels, set_title
 from .tree_picture import Look, Namer, TreePicture
 
 

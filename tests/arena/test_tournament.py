@@ -14,7 +14,7 @@ from support import ROOT, eventually, gone
 
 from gamesearch import alphabeta, uct
 from gamesearch.arena import agent, interval, isolation_agents, random_agent, read_log, tournament
-from gamesearch.arena.log import fingerprint
+from gamesearch.arena.fingerprint import fingerprint
 from gamesearch.arena.results import Results
 from gamesearch.cli import main
 from gamesearch.games import Isolation, Nim, Pig, TicTacToe
@@ -226,3 +226,31 @@ def test_agents_that_differ_only_in_their_settings_are_told_apart():
 
     for make in Taker, lambda n: lambda game, state: n, lambda n: agent(uct, rollout=(n, 1)):
         assert fingerprint(make(1)) == fingerprint(make(1)) != fingerprint(make(2))
+
+
+AGENT = """
+WEIGHT, cache = 2, {}
+def value(move): return WEIGHT * move
+def choose(game, state): return max((value(a), a) for a in game.actions(state) if a not in cache)[1]
+"""
+
+
+@pytest.mark.parametrize(
+    "old, new, same",
+    [("= 2,", "= 3,", False), ("* move", "/ move", False), ("{}", "{0: 1}", True), ("", "", True)],
+)
+def test_a_log_notices_a_changed_helper_or_constant(tmp_path, old, new, same):
+    prints = []
+    for name, source in ("before.py", AGENT), ("after.py", AGENT.replace(old, new)):
+        (tmp_path / name).write_text(source)
+        exec(compile(source, str(tmp_path / name), "exec"), names := {"__name__": "__main__"})
+        prints.append(fingerprint(names["choose"]))
+    assert (prints[0] == prints[1]) == same
+
+
+def test_a_log_notices_changed_weights():
+    def search(game, state, weights):
+        return alphabeta(game, state)
+
+    settings = [1, 2], [1, 3], {"a": 1}, {"a": 2}
+    assert len({fingerprint(agent(search, weights=weights)) for weights in settings}) == 4

@@ -205,6 +205,16 @@ def test_an_endless_loop_is_stopped(monkeypatch, no_process_left):
     assert report.score == 0 and "endless loop" in report.message and "the tree [" in report.message
 
 
+def test_a_hang_keeps_the_marks_earned(monkeypatch):
+    def stuck(mean, parent_visits, visits, c):
+        while not visits:
+            pass
+        return gs.ucb1(mean, parent_visits, visits, c)
+
+    monkeypatch.setattr("gamesearch.course.checking.SECONDS", 3)
+    assert check("ucb1", stuck).score == 1 / 2
+
+
 def test_a_misspelt_name():
     with pytest.raises(ValueError, match="try alphabeta"):
         check("alpha_beta", gs.alphabeta)

@@ -76,6 +76,14 @@ def test_the_mcts_stepper_runs_uct(game, options):
         assert phase in stepper.caption
 
 
+def test_a_playout_may_end_at_a_proven_state():
+    game = Nim(30)
+    history = viz.step_mcts(game, iterations=20, prove=True)._history
+    for step, (_, end) in history.playouts.items():
+        assert history.search.proofs[end][0] == history.steps[step].utility
+        assert end[0] <= history.steps[step].node.state[0]
+
+
 def test_the_playout_shown_is_the_one_played():
     game = ConnectFour()
     history = viz.step_mcts(game, iterations=20)._history

@@ -1,27 +1,16 @@
-"""Small networks that stand in for a table of values or moves, and training them by self-play."""
+"""Small networks that stand in for a table of values or of moves."""
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
-from math import inf, sqrt
-from random import Random
-from typing import Any
+from math import inf
+from typing import Any, Self
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from .arena import agent, progress
-from .arena.agents import Agent
-from .arena.match import random_opening, roll
-from .game import CHANCE, MAX, MIN, Action, Game, Result, State, whole
-from .games import ConnectFour, TicTacToe
-from .search.mcts import MCTS
-from .search.mcts_tree import Node
-
-__all__ = ["PUCT", "PolicyNetwork", "ValueNetwork", "encode_board", "self_play"]
+from ..game import MAX, MIN, Action, Game, State, whole
+from ..games import ConnectFour, TicTacToe
 
 Encode = Callable[[Game, State], Any]
 
@@ -29,13 +18,10 @@ Encode = Callable[[Game, State], Any]
 def encode_board(game: Game, state: State) -> Any:
     """Two inputs a cell: 1 where the mover has a piece, and then 1 where the opponent has."""
     if not isinstance(game, TicTacToe | ConnectFour):
-        raise TypeError(
-            f"there is no stock encoding for {game!r}: pass encode=(game, state) -> list"
-        )
+        raise TypeError(f"{game!r} has no stock encoding: pass encode=(game, state) -> list")
     cells = "".join(game.grid(state))
-    return [
-        cell == mark for mark in ("XO" if game.player(state) is MAX else "OX") for cell in cells
-    ]
+    mine, theirs = "XO" if game.player(state) is MAX else "OX"
+    return [cell == mine for cell in cells] + [cell == theirs for cell in cells]
 
 
 class Network:
@@ -103,9 +89,7 @@ class ValueNetwork(Network):
         """The network learns the mover's value in (-1, 1), so both players share what it knows."""
         return np.array([-self._half if self.game.player(s) is MIN else self._half for s in states])
 
-    def fit(
-        self, states: Sequence[State], values: Sequence[float], epochs: int = 20
-    ) -> "ValueNetwork":
+    def fit(self, states: Sequence[State], values: Sequence[float], epochs: int = 20) -> Self:
         """Train further on MAX's values of these states."""
         targets = ((np.array(values) - self._middle) / self._scales(states)).astype(np.float32)
         self._train(states, lambda: targets, epochs)
@@ -142,16 +126,13 @@ class PolicyNetwork(Network):
         super()._epoch(inputs, targets, classes=np.arange(max(3, len(self._index))))
 
     def _columns(self, actions: Any) -> list[int]:
-        try:
-            return [self._index[action] for action in actions]
-        except KeyError as error:
-            raise ValueError(
-                f"the action {error} has no output: list them all in actions="
-            ) from None
+        if unknown := [action for action in actions if action not in self._index]:
+            raise ValueError(f"the action {unknown[0]!r} has no output: list them all in actions=")
+        return [self._index[action] for action in actions]
 
     def fit(
         self, states: Sequence[State], weights: Sequence[Mapping[Action, float]], epochs: int = 20
-    ) -> "PolicyNetwork":
+    ) -> Self:
         """Train further towards each state's `{action: weight}`, such as visit counts."""
         table = np.zeros((len(states), len(self._index)))
         for row, wanted in zip(table, weights, strict=True):
@@ -174,116 +155,3 @@ class PolicyNetwork(Network):
     def __call__(self, game: Game, state: State) -> Action:
         priors = self.priors(state)
         return max(priors, key=priors.__getitem__)
-
-
-class PUCT(MCTS):
-    """AlphaZero's search: `policy` says where to look, and `value` replaces the playout."""
-
-    def __init__(
-        self,
-        game: Game,
-        state: State = None,
-        *,
-        policy: Any,
-        value: Any,
-        c: float = 0.5,
-        **options: Any,
-    ) -> None:
-        super().__init__(game, state, c=c, expansion="all", **options)
-        self.policy, self.value = policy, value
-        self.priors: dict[State, dict[Action, float]] = {}
-
-    def prior(self, parent: Node, child: Node) -> float:
-        if parent.state not in self.priors:
-            self.priors[parent.state] = self.policy.priors(parent.state)
-        return self.priors[parent.state][child.action]
-
-    def score(self, parent: Node, child: Node) -> float:
-        bonus = self.prior(parent, child) * sqrt(max(parent.visits, 1)) / (1 + child.visits)
-        return (child.mean if child.visits else 1) + self.c * bonus  # Hope for the best.
-
-    def simulate(self, node: Node) -> float:
-        if node.player is None:
-            return self.game.utility(node.state, MAX)
-        return self.value(self.game, node.state)
-
-
-@dataclass(frozen=True)
-class Generation:
-    """The two networks after some rounds of self-play."""
-
-    policy: PolicyNetwork
-    value: ValueNetwork
-
-    def agent(self, iterations: int = 50, temperature: float = 0) -> Agent:
-        """PUCT with these networks. Moves are drawn in proportion to visits^(1/temperature),
-        so 0 is the strongest, and higher is easier."""
-        if not 0 <= temperature < inf:
-            raise ValueError(f"temperature must be finite and not negative, not {temperature}")
-        networks = {"policy": self.policy, "value": self.value}
-        return agent(_tempered, iterations=iterations, temperature=temperature, **networks)
-
-
-def _tempered(
-    game: Game, state: State, *, iterations: int, temperature: float, seed: int, **networks: Any
-) -> Result:
-    search = PUCT(game, state, seed=seed, **networks)
-    result, children = search.run(iterations=iterations), search.root.children
-    if temperature == 0 or not children:
-        return result
-    most = max(child.visits for child in children)
-    child = search.rng.choices(
-        children, [(c.visits / most) ** (1 / temperature) for c in children]
-    )[0]
-    return Result(action=child.action, value=search.estimate(child))
-
-
-def self_play(
-    game: Game,
-    generations: int = 10,
-    *,
-    games: int = 100,
-    iterations: int = 30,
-    opening: int = 8,
-    hidden: Sequence[int] = (64, 64),
-    encode: Encode = encode_board,
-    actions: Sequence[Action] | None = None,
-    seed: int = 0,
-) -> list[Generation]:
-    """Learn from the rules alone: play `games` games, train on them, and repeat.
-
-    Games start with up to `opening` random plies. The list begins with the untrained
-    generation 0. After an interrupt, it holds the generations that had finished.
-    """
-    policy = PolicyNetwork(game, hidden, encode=encode, actions=actions, seed=seed)
-    value, rng = ValueNetwork(game, hidden, encode=encode, seed=seed), Random(seed)
-    history = [deepcopy(Generation(policy, value))]
-    recent: deque[list[Any]] = deque(maxlen=5 * whole("games", games, 1))
-    try:
-        for _ in progress(range(whole("generations", generations, 0)), "generations"):
-            for _ in range(games):
-                start = game.play(random_opening(game, rng.randint(0, opening), rng))
-                recent.append(_episode(game, start, Generation(policy, value), iterations, rng))
-            states, visits, outcomes = zip(*(row for rows in recent for row in rows), strict=True)
-            policy.fit(states, visits, epochs=12)
-            value.fit(states, outcomes, epochs=12)
-            history.append(deepcopy(Generation(policy, value)))
-    except KeyboardInterrupt:
-        print(f"Interrupted: generation {len(history) - 1} is the last.")
-    return history
-
-
-def _episode(game: Game, state: State, nets: Generation, iterations: int, rng: Random) -> list[Any]:
-    """One game against itself: each state, the visits to its moves, and the final utility."""
-    seen = []
-    while not game.is_terminal(state):
-        if game.player(state) is CHANCE:
-            state = game.result(state, roll(game, state, rng))
-            continue
-        search = PUCT(game, state, policy=nets.policy, value=nets.value, seed=rng.getrandbits(32))
-        priors = nets.policy.priors(state)  # Flatten them, so that no move goes untried for ever.
-        search.priors[state] = {a: 0.7 * p + 0.3 / len(priors) for a, p in priors.items()}
-        action = search.run(iterations=iterations).action
-        seen.append((state, {child.action: child.visits for child in search.root.children}))
-        state = game.result(state, action)
-    return [(earlier, visits, game.utility(state, MAX)) for earlier, visits in seen]

@@ -1,0 +1,66 @@
+"""Tell whether an agent is the one that a log was started with."""
+
+import dis
+import hashlib
+import inspect
+from contextlib import suppress
+from enum import Enum
+from functools import partial
+from types import CodeType
+from typing import Any
+
+from .agents import SearchAgent
+
+CONSTANT = int | float | str | Enum | None
+
+
+def fingerprint(thing: Any, depth: int = 4, setting: bool = False) -> str:
+    """Text that changes with a user's code, its helpers and its constants.
+
+    A list or dict counts only as a `setting`, an option given to a searcher. Elsewhere it is
+    often a cache, which grows from run to run.
+    """
+    if isinstance(thing, CONSTANT):
+        return repr(thing)
+    if isinstance(thing, SearchAgent):
+        name, parts, setting = fingerprint(thing.searcher, depth - 1), thing.options, True
+    elif isinstance(thing, partial):
+        name, setting = fingerprint(thing.func, depth - 1), True
+        parts = thing.keywords | {"args": thing.args}
+    elif isinstance(thing, tuple) or (setting and isinstance(thing, list | dict)):
+        items = thing.items() if isinstance(thing, dict) else thing
+        name, parts = "", {str(i): item for i, item in enumerate(items)}
+    elif callable(thing):
+        (name, parts), setting = _code_and_constants(thing), False
+    else:
+        return type(thing).__name__
+    inside = [f"{k}={fingerprint(v, depth - 1, setting)}" for k, v in parts.items() if depth > 0]
+    return f"{name}({', '.join(sorted(inside))})" if inside else name
+
+
+def _code_and_constants(thing: Any) -> tuple[str, dict[str, Any]]:
+    code = thing if hasattr(thing, "__name__") else type(thing)
+    source, parts = getattr(thing, "source", ""), {}
+    if not (code.__module__ or "").startswith("gamesearch."):
+        with suppress(OSError, TypeError):
+            source = inspect.getsource(code)
+        if inspect.isfunction(thing):
+            parts = {"defaults": thing.__defaults__, **inspect.getclosurevars(thing).nonlocals}
+            parts |= _globals_used(thing.__code__, thing.__globals__)
+        elif code is not thing:
+            parts = dict(getattr(thing, "__dict__", {}))
+    digest = f" {hashlib.sha256(str(source).encode()).hexdigest()[:8]}" if source else ""
+    return code.__name__ + digest, parts
+
+
+def _globals_used(code: CodeType, scope: dict[str, Any]) -> dict[str, Any]:
+    """The constants that the code reads from its own module, and the functions that it calls."""
+    used: dict[str, Any] = {}
+    for op in dis.get_instructions(code):
+        if isinstance(op.argval, CodeType):
+            used |= _globals_used(op.argval, scope)
+        elif op.opname == "LOAD_GLOBAL" and op.argval in scope:
+            value = getattr(scope[op.argval], "__wrapped__", scope[op.argval])
+            if isinstance(value, CONSTANT | tuple) or getattr(value, "__globals__", None) is scope:
+                used[op.argval] = value
+    return used

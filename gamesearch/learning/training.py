@@ -1,0 +1,95 @@
+"""Train both networks by self-play, as AlphaZero does."""
+
+from collections import deque
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from ..arena import agent, progress
+from ..arena.agents import Agent
+from ..arena.match import random_opening
+from ..game import CHANCE, MAX, Action, Game, Result, State, whole
+from ..search.contract import amount, roll
+from .networks import Encode, PolicyNetwork, ValueNetwork, encode_board
+from .puct import PUCT
+
+
+@dataclass(frozen=True)
+class Generation:
+    """The two networks after some rounds of self-play."""
+
+    policy: PolicyNetwork
+    value: ValueNetwork
+
+    def agent(self, iterations: int = 50, temperature: float = 0) -> Agent:
+        """PUCT with these networks. Moves are drawn in proportion to visits^(1/temperature),
+        so 0 is the strongest, and higher is easier."""
+        amount("temperature", temperature)
+        networks = {"policy": self.policy, "value": self.value}
+        return agent(_tempered, iterations=iterations, temperature=temperature, **networks)
+
+
+def _tempered(
+    game: Game, state: State, *, iterations: int, temperature: float, seed: int, **networks: Any
+) -> Result:
+    search = PUCT(game, state, seed=seed, **networks)
+    result, children = search.run(iterations=iterations), search.root.children
+    if temperature == 0 or not children:
+        return result
+    most = max(child.visits for child in children)
+    weights = [(child.visits / most) ** (1 / temperature) for child in children]
+    (child,) = search.rng.choices(children, weights)
+    return Result(action=child.action, value=search.estimate(child))
+
+
+def self_play(
+    game: Game,
+    generations: int = 10,
+    *,
+    games: int = 100,
+    iterations: int = 30,
+    opening: int = 8,
+    hidden: Sequence[int] = (64, 64),
+    encode: Encode = encode_board,
+    actions: Sequence[Action] | None = None,
+    seed: int = 0,
+) -> list[Generation]:
+    """Learn from the rules alone: play `games` games, train on them, and repeat.
+
+    Games start with up to `opening` random plies. The list begins with the untrained
+    generation 0. After an interrupt, it holds the generations that had finished.
+    """
+    policy = PolicyNetwork(game, hidden, encode=encode, actions=actions, seed=seed)
+    value, rng = ValueNetwork(game, hidden, encode=encode, seed=seed), Random(seed)
+    history = [deepcopy(Generation(policy, value))]
+    recent: deque[list[Any]] = deque(maxlen=5 * whole("games", games, 1))
+    try:
+        for _ in progress(range(whole("generations", generations, 0)), "generations"):
+            for _ in range(games):
+                start = game.play(random_opening(game, rng.randint(0, opening), rng))
+                recent.append(_episode(game, start, Generation(policy, value), iterations, rng))
+            states, visits, outcomes = zip(*(row for rows in recent for row in rows), strict=True)
+            policy.fit(states, visits, epochs=12)
+            value.fit(states, outcomes, epochs=12)
+            history.append(deepcopy(Generation(policy, value)))
+    except KeyboardInterrupt:
+        print(f"Interrupted: generation {len(history) - 1} is the last.")
+    return history
+
+
+def _episode(game: Game, state: State, nets: Generation, iterations: int, rng: Random) -> list[Any]:
+    """One game against itself: each state, the visits to its moves, and the final utility."""
+    seen = []
+    while not game.is_terminal(state):
+        if game.player(state) is CHANCE:
+            state = game.result(state, roll(game, state, rng))
+            continue
+        search = PUCT(game, state, policy=nets.policy, value=nets.value, seed=rng.getrandbits(32))
+        priors = nets.policy.priors(state)  # Flatten them, so that no move goes untried for ever.
+        search.priors[state] = {a: 0.7 * p + 0.3 / len(priors) for a, p in priors.items()}
+        action = search.run(iterations=iterations).action
+        seen.append((state, {child.action: child.visits for child in search.root.children}))
+        state = game.result(state, action)
+    return [(earlier, visits, game.utility(state, MAX)) for earlier, visits in seen]
