@@ -10,6 +10,12 @@ from ..games.tree_nodes import Subtree
 from .oracle import value
 
 ODDS = ((0.9, 0.1), (0.25, 0.75), (0.5, 0.5), (0.2, 0.3, 0.5))
+KNOWN: dict[str, list[Any]] = {  # Faults that random trees might miss.
+    "shared": [Max(Min(3, Max(4, 8)), Min(Max(4, 8), 9))],
+    "ties": [[[3, 5], [3, 1]]],
+    "min": [7],
+    "chance": [Max(5, Chance((0.5, Min(4, 0)), (0.5, 8)))],
+}
 
 
 def trees(kind: str, count: int = 24) -> list[Subtree]:
@@ -19,9 +25,7 @@ def trees(kind: str, count: int = 24) -> list[Subtree]:
         first = MIN if kind == "min" or (kind != "plain" and number % 3 == 2) else MAX
         depth = 3 + number % 2 if kind in ("shared", "deep") else 1 + number % 4
         found.append(_tree(kind, depth, first, rng))
-    shared = Max(4, 8)
-    known = {"shared": Max(Min(3, shared), Min(shared, 9)), "ties": [[3, 5], [3, 1]], "min": 7}
-    found += [TreeGame(known[kind]).initial] if kind in known else []
+    found += [TreeGame(tree).initial for tree in KNOWN.get(kind, ())]
     return sorted(found, key=lambda tree: len(tree.leaves()))
 
 
@@ -42,6 +46,19 @@ def _tree(kind: str, depth: int, first: Player, rng: Random) -> Subtree:
         return node
 
     return TreeGame(grow(depth, first, top=True)).initial
+
+
+class Renumbered(TreeGame):
+    """The same game with actions from 10 up, which cannot be mistaken for positions in a list."""
+
+    def actions(self, state: Subtree) -> list[int]:
+        return [10 + i for i in super().actions(state)]
+
+    def chances(self, state: Subtree) -> list[tuple[int, float]]:
+        return list(enumerate(state.odds, 10))
+
+    def result(self, state: Subtree, action: int) -> Subtree:
+        return state.children[action - 10]
 
 
 def check_shape(branching: int, depth: int, most: int) -> None:

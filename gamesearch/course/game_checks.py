@@ -1,7 +1,7 @@
 """Check answers about real games: rules, an evaluation, an agent and tables of values."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice, pairwise, product
+from itertools import count, islice, pairwise, product
 from random import Random
 from typing import Any
 
@@ -12,14 +12,14 @@ from ..game import MAX, MIN, Game, State
 from ..games import Isolation, Nim, TicTacToe
 from ..games.tictactoe import lines_of
 from ..search.solve import solve
-from .verdict import Check, Wrong, attempt, close, number, part
+from .verdict import NO_RETURN, Check, Wrong, attempt, close, number, part
 
 ENDS = ["left", "right"]
 
 
-def positions(game: Game, count: int, longest: int) -> list[State]:
+def positions(game: Game, size: int, longest: int) -> list[State]:
     rng = Random(0)
-    return [game.play(random_opening(game, i * longest // count, rng)) for i in range(count + 1)]
+    return [game.play(random_opening(game, i * longest // size, rng)) for i in range(size + 1)]
 
 
 def coins(make: Callable[..., Game]) -> Check:
@@ -53,8 +53,10 @@ def coins(make: Callable[..., Game]) -> Check:
         for game, state, where, _, lead, over in plays():
             got = [number(attempt(game.utility, state, p)) for p in (MAX, MIN) if over]
             if over and got != [lead, -lead]:
-                cause = "it scores from the mover's side" * (abs(got[0]) == abs(lead))
-                raise Wrong(f"after {where}, MAX and MIN score {[lead, -lead]}, not {got}", cause)
+                cause = "it scores from the mover's side or MAX's, whichever `player` is asked for"
+                cause = cause if got[0] == got[1] else "the ends are swapped, or a sign is wrong"
+                problem = f"after {where}, expected {[lead, -lead]} for MAX and MIN, but got {got}"
+                raise Wrong(problem, cause if abs(got[0]) == abs(lead) else "")
 
     def contract() -> None:
         try:
@@ -87,11 +89,14 @@ def heuristic(evaluate: Callable[..., float]) -> Check:
         rows = sorted(scored())
         for (lead, got, board), (more, other, rival) in pairwise(rows):
             if not (close(got, other) if lead == more else got < other):
-                flipped = any(row[0] * row[1] < 0 for row in rows)
+                sizes = sorted((abs(row[0]), round(abs(row[1]), 6)) for row in rows)
+                flipped = all((a == b) == (x == y) for (a, x), (b, y) in pairwise(sizes))
                 raise Wrong(
                     f"{board} has a lead of {lead} lines and gets {got:.3g}, while {rival} "
                     f"has {more} and gets {other:.3g}",
-                    "the score is not always MAX's" if flipped else "",
+                    "the score is not always MAX's"
+                    if flipped
+                    else "a line is missed or miscounted",
                 )
 
     return [part(test.__name__, test) for test in (bounds, order)]
@@ -115,10 +120,14 @@ def careful_agent(agent: Callable[..., Any]) -> Check:
             cases.sort(key=lambda case: bool(safe(case[0])))
         attempt(start, agent, game, 0)
         for state, options in cases[:15]:
-            action = [None, *attempt(list, islice(proposals(agent, game, state), 6))][-1]
+            where = f"with {game.player(state)} to move on {' '.join(game.grid(state))}"
+            try:
+                action = [None, *attempt(list, islice(proposals(agent, game, state), 6))][-1]
+            except Wrong as wrong:
+                raise Wrong(f"{where}, {wrong}") from None
             if action not in options:
-                board = " ".join(game.grid(state))
-                raise Wrong(f"on {board} it plays {action!r}, but only {options} {aim}")
+                cause = "an agent returns the .action of a Result" * hasattr(action, "action")
+                raise Wrong(f"{where} it plays {action!r}, but only {options} {aim}", cause)
 
     return [
         part("legal moves", test, game.actions, "are legal"),
@@ -152,16 +161,27 @@ def table(function: Callable[..., Any]) -> Check:
     """A dict from every reachable state to MAX's value."""
 
     def test(game: Game) -> None:
-        got, due = attempt(function, game), solve(game)
-        if not isinstance(got, dict):
-            raise Wrong(f"it returned {type(got).__name__}, not a dict: is a `return` missing?")
+        due, calls, result = solve(game), count(), game.result
+        most = 4 * sum(len(game.actions(state)) for state in due)
+
+        def counted(state: State, action: Any) -> State:
+            if next(calls) > most:
+                raise Wrong(f"in {game!r} it works on the same states again and again")
+            return result(state, action)
+
+        vars(game)["result"] = counted
+        if not isinstance(got := attempt(function, game), dict):
+            raise Wrong(f"it returned {type(got).__name__}, not a dict", NO_RETURN * (got is None))
         for state, value in due.items():  # Children come before their parents.
             if got.get(state) != value:
-                raise Wrong(f"in {game!r}, {state!r} is worth {value} to MAX, not {got.get(state)}")
+                missed = state not in got and game.is_terminal(state)
+                problem = f"in {game!r}, expected {value} for {state!r}, but got {got.get(state)}"
+                raise Wrong(problem, "finished games belong in the table too" * missed)
         if len(got) != len(due):
-            raise Wrong(f"{game!r} has {len(due)} states, not {len(got)}: stop where it is over")
+            cause = "it plays on after the end, or keeps one dict for all games"
+            raise Wrong(f"in {game!r}, expected {len(due)} states, but got {len(got)}", cause)
 
     return [
         part("one ply for each state", test, TicTacToe(2, 3, 2)),
-        part("a state at several plies", test, Nim(9, 3)),
+        part("a state at several plies", test, Nim(40, 3)),
     ]

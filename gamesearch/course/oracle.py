@@ -14,10 +14,13 @@ FROM_ZERO = "the best value so far starts at 0: start it at −∞ for MAX and +
 NO_SWITCH = "the player never switches: maximise where game.player(state) is MAX, else minimise"
 WRONG_VALUES = {
     "always max": NO_SWITCH,
+    "always min": "it always minimises: test `game.player(state) is MAX`, with no quotes on MAX",
+    "first child": "only the first child counts: look for a `return` inside the loop",
     "root's player": NO_SWITCH,
     "second player": NO_SWITCH,
     "mover's utility": "utility is taken from the mover's side: ask for game.utility(state, MAX)",
     "root's utility": "the value is from the mover's side, but a Result's value is always MAX's",
+    "one": "the best value so far starts at ±1, but utilities may be any size: start at ±∞",
     "zero": FROM_ZERO,
     "zero for MAX": FROM_ZERO,
     "zero for MIN": FROM_ZERO,
@@ -25,20 +28,26 @@ WRONG_VALUES = {
     "alternation from MAX": "it assumes that turns alternate from MAX: ask game.player(state)",
     "MAX at the root": "it assumes that MAX moves at the root: ask game.player(state)",
     "unweighted": "the chance mean is unweighted: multiply each value by its probability",
+    "plain sum": "the outcomes are just added up: multiply each value by its probability",
+    "chance as MIN": "a chance node is treated as MIN's: test for CHANCE, and take the average",
     "twice divided": "the chance mean is divided twice: the probabilities already sum to 1",
     "too deep": "the depth is off by one: it looks one move too far (depth 1 sees the children)",
     "too shallow": "the depth is off by one: it stops one move short (depth 1 sees the children)",
+    "no limit": "the depth never runs out: pass depth - 1 to each child",
+    "guess at the end": "a finished game is evaluated: test is_terminal first, and use its utility",
     "no standing pat": "the mover is forced to play an unquiet move: let it stand pat instead",
     "all moves": "it follows quiet moves too: search only unquiet(game, state)",
     "no extension": "it evaluates at once, without following the unquiet moves",
 }
 LOST_PRUNING = {
-    "deep": "deep cutoffs are lost: pass both α and β all the way down",
+    "deep": "deep cutoffs are lost: pass both α and β all the way down, and never widen them",
     "fresh": "each root child gets a fresh window: carry α (or β) from one to the next",
     "beta": "β is never updated: after each child of a MIN node, set β = min(β, v)",
     "alpha": "α is never updated: after each child of a MAX node, set α = max(α, v)",
-    "all": "nothing is pruned: leave the loop when v ≥ β at MAX, or v ≤ α at MIN",
+    "all": "nothing is pruned: update α and β, pass both down, and stop when v ≥ β or v ≤ α",
 }
+GUESS = "In this check, evaluate gives a node's last leaf plus 0.5."
+UNQUIET = "A move is unquiet unless the first leaf below it is a multiple of 3."
 
 
 def guess(game: Game | None, state: Subtree) -> float:
@@ -58,6 +67,7 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
         first = MAX if mistake == "alternation from MAX" or top.player is CHANCE else top.player
         return {
             "always max": MAX,
+            "always min": MIN,
             "root's player": first,
             "second player": first.opponent if ply else first,
             "MAX at the root": node.player if ply else MAX,
@@ -66,14 +76,17 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
         )
 
     def search(node: Subtree, ply: int) -> float:
-        if not node.children:
+        limit = depth + {"too deep": 1, "too shallow": -1, "no limit": inf}.get(mistake, 0)
+        if not node.children and not (mistake == "guess at the end" and (quiet or ply >= limit)):
             flipped = mistake == "mover's utility" and node.player is MIN
             return -node.value if flipped else node.value
-        if ply >= depth + {"too deep": 1, "too shallow": -1}.get(mistake, 0):
+        if ply >= limit or not node.children:
             return guess(None, node)
         scores = [search(child, ply + (node.player is not CHANCE)) for child in node.children]
-        if node.player is CHANCE:
-            odds = [1] * len(scores) if mistake == "unweighted" else node.odds
+        if mistake == "first child":
+            return scores[0]
+        if node.player is CHANCE and mistake != "chance as MIN":
+            odds = [1] * len(scores) if mistake in ("unweighted", "plain sum") else node.odds
             mean = sum(p * score for p, score in zip(odds, scores, strict=True))
             return mean / len(scores) if mistake in ("unweighted", "twice divided") else mean
         if quiet and mistake != "all moves":
@@ -82,6 +95,7 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
             scores.append(guess(None, node))
         player = mover(node, ply)
         scores += [0] * (mistake in ("zero", f"zero for {player}"))
+        scores += [-1 if player is MAX else 1] * (mistake == "one")
         return max(scores) if player is MAX else min(scores)
 
     return search(top, 0) * (-1 if mistake == "root's utility" and top.player is MIN else 1)

@@ -14,9 +14,9 @@ from ..games.tree_nodes import Subtree
 from ..tracing import trace
 from ..tracing.watch import Watched
 from . import oracle
-from .corpus import shrink, trees, unshared
+from .corpus import Renumbered, shrink, trees, unshared
 from .oracle import LOST_PRUNING, WRONG_VALUES, Path, pruned_search
-from .verdict import Check, Part, Verdict, Wrong, attempt, close, number
+from .verdict import Check, Part, Verdict, Wrong, attempt, close, number, part
 
 PARTS = {
     "plain": "alternating turns",
@@ -58,14 +58,9 @@ class Examiner:
             return [None, *islice(results, int(self.depth))][-1]
         return self.function(game, state)
 
-    def game(self, tree: Subtree) -> Game:
-        game = TreeGame(tree)
-        game.utility_range = (-100, 100)
-        return game
-
-    def _run(self, tree: Subtree, depth: float) -> Run:
-        watched = Watched(self.game(tree), tree, keep=True, limit=10_000)
-        visited = watched._log_visits()
+    def _run(self, tree: Subtree, depth: float, game: TreeGame | None = None) -> Run:
+        watched = Watched(game or TreeGame(tree), tree, keep=True, limit=10_000)
+        watched.utility_range, visited = (-100, 100), watched._log_visits()
         tools = [watched._option(name, tool) for name, tool in TOOLS.items()]
         answer = attempt(self.call, watched, watched._root, *tools)
         if self.name == "quiescence" or answer is None:
@@ -105,6 +100,17 @@ class Examiner:
                 return
         yield Verdict(title)
 
+    def any_game(self, corpus: list[Subtree]) -> None:
+        """The trees again, below another root and with other actions."""
+        for tree in corpus[::4]:
+            cause = "it starts from game.initial, or uses a position in the list as the action"
+            with suppress(Wrong):
+                run = self._run(tree, self.depth, Renumbered([tree, 99]))
+                best = [a if a is None else 10 + a for a in self.best_actions(tree)]
+                cause *= not (close(run.value, self.expected(tree)) and run.action in best)
+            if cause:
+                raise Wrong("it fails in mid-game, when the actions are 10, 11 and 12", cause)
+
     def fails(self, fault: str, tree: Subtree) -> bool:
         return self.fault(tree, fault == "pruning") == fault
 
@@ -122,13 +128,15 @@ class Examiner:
             expected = {path: num(v) for path, v in due.items()}, (run.action,)
             cause = self.pruning_cause(corpus)
         elif fault == "value":
-            problem = f"Wrong. {where}, the value is {expected[0][()]}, not {num(run.value)}"
+            problem = f"Wrong. {where}, expected {expected[0][()]}, but got {num(run.value)}"
             cause = self.value_cause(corpus, tree)
         else:
             best = " or ".join(map(str, self.best_actions(tree)))
-            problem = f"Wrong. {where}, the value is right, but the action is {best}"
-            problem, cause = f"{problem}, not {run.action!r}", self.action_cause(tree, run)
+            problem = f"Wrong. {where}, the value is right. Expected the action {best}"
+            problem, cause = f"{problem}, but got {run.action!r}", self.action_cause(tree, run)
         cause = f" Likely cause: {cause}." if cause else ""
+        if self.depth < inf or self.name == "quiescence":
+            cause += "\n" + oracle.GUESS + (" " + oracle.UNQUIET) * (self.name == "quiescence")
         views = {"Expected": expected, "Yours": (self.theirs(tree, run), (run.action,))}
         return Verdict(title, f"{problem}.{cause}", tree, views)
 
@@ -142,6 +150,8 @@ class Examiner:
                 return cause
         if all(self.fault(unshared(t)) != "value" for t in [*corpus, tree]):
             return CACHE
+        if "Chance" in repr(tree) and len(runs[-1][1].visited) < len(self.truth(tree)[0]):
+            return "it prunes below a chance node, where a bound spoils the average"
         fits = [m for m in WRONG_VALUES if close(runs[-1][1].value, self.expected(tree, m))]
         votes = {m: sum(close(r.value, self.expected(t, m)) for t, r in runs) for m in fits}
         best = max(votes, key=votes.__getitem__, default=None)
@@ -152,8 +162,9 @@ class Examiner:
             return "nobody chooses here, so the action must be None"
         flat = [TreeGame([2, 7, 1, 4], first).initial for first in (MAX, MAX.opponent)]
         if run.action is None or any(map(self.fault, flat)):
-            return "the best action must be updated whenever the best value is"
-        return TIE if self.name == "alphabeta" else "the action must be the root's own"
+            return "keep this node's own action, not its child's, whenever the best value changes"
+        pruned = len(run.visited) < len(self.truth(tree)[0])
+        return TIE if pruned or self.name == "alphabeta" else "the action must be the root's own"
 
     def pruning_cause(self, corpus: list[Subtree]) -> str:
         runs = self.runs(corpus)
@@ -181,14 +192,12 @@ class Examiner:
 
     def theirs(self, tree: Subtree, run: Run) -> dict[Path, str]:
         """What the student's code returned at each node, as far as tracing can tell."""
-        readings: list[dict[Path, str]] = []
-        truth = self.truth(tree)[0]
-        for negamax in False, True:
-            with suppress(Exception):
-                graph = trace(self.call, self.game(tree), negamax=negamax, **TOOLS).graph
-                readings.append({p: num(v) for p, v in graph.nodes(data="value") if v is not None})
-        best = max(readings or [{}], key=lambda r: len(r.items() & truth.items()))
-        return {path: best.get(path, "") for path in run.visited} | {(): num(run.value)}
+        game, values = TreeGame(tree), {}
+        game.utility_range = (-100, 100)
+        with suppress(Exception):
+            nodes = trace(self.call, game, **TOOLS).graph.nodes(data="value")
+            values = {path: num(v) for path, v in nodes if v is not None}
+        return {path: values.get(path, "") for path in run.visited} | {(): num(run.value)}
 
 
 def searcher_check(name: str, function: Callable[..., Result]) -> Check:
@@ -198,4 +207,6 @@ def searcher_check(name: str, function: Callable[..., Result]) -> Check:
     parts = [examiner.part(PARTS[kind], trees(kind)) for kind in kinds]
     if name == "alphabeta":
         parts.append(examiner.part("pruning", trees("plain") + trees("deep"), pruning=True))
+    if name != "quiescence":
+        parts.append(part("any game, from any state", examiner.any_game, trees(kinds[0])))
     return parts

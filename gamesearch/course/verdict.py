@@ -13,6 +13,12 @@ from ..tracing.watch import OverBudget
 
 Part = Iterator["Verdict | str"]  # A string says what is about to be tried, in case it hangs.
 Check = list[Part]
+NO_RETURN = "a `return` is missing"
+ERRORS = {  # Words in one of Python's messages, and what they usually mean here.
+    "NoneType": NO_RETURN,
+    "Result.__init__": "a Result needs both fields, by name: Result(action=..., value=...)",
+    "Result": "a Result is neither a number nor a pair: read its .value or its .action",
+}
 
 
 @dataclass(frozen=True)
@@ -36,18 +42,18 @@ def attempt(function: Callable[..., Any], *arguments: Any, **options: Any) -> An
     """Call a student's code, turning what goes wrong into advice."""
     try:
         return function(*arguments, **options)
-    except NotImplementedError:
+    except (NotImplementedError, Wrong):
         raise
     except (RecursionError, OverBudget):
         raise Wrong("it never stops: check the base case, and that each call goes deeper") from None
     except (Exception, SystemExit) as error:
-        hint = "; is a `return` missing?" if "NoneType" in str(error) else ""
-        raise Wrong(f"it {explain(error)}{hint}") from None
+        causes = [cause for sign, cause in ERRORS.items() if sign in str(error)]
+        raise Wrong(f"it {explain(error)}", *causes[:1]) from None
 
 
 def number(answer: Any) -> float:
     if answer is None:
-        raise Wrong("it returned None: is a `return` missing?")
+        raise Wrong("it returned None", NO_RETURN)
     if not isinstance(answer, Real):
         raise Wrong(f"it gave {answer!r} where a number was expected")
     return float(answer)

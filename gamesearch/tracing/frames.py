@@ -7,6 +7,7 @@ the search, not at lines, so they are the same on every version of Python.
 import linecache
 import sys
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from inspect import CO_GENERATOR
 from numbers import Real
 from types import CodeType, FrameType
@@ -42,11 +43,11 @@ class Call:
     now: Event
     frames: int = 0
     answer: float | None = None  # What its last frame returned.
-    v_name: str = "v"
+    v_name: str = ""  # Its running value: a variable that is set before any child is searched.
     update: Event | None = None  # Held back until the code has reacted to the child's answer.
     resumed: Event | None = None  # The line that the child returned to.
     last_line: Event | None = None  # Where its loop over children ended.
-    searched: list[Handle] = field(default_factory=list)
+    searched: dict[int, float | None] = field(default_factory=dict)  # Answers, by child's id.
 
 
 def number(thing: Any) -> Any:
@@ -62,8 +63,9 @@ def source(event: Event, line: int = 0) -> str:
 class Follower:
     """Turns the wrapped game's notices and Python's trace events into `events`."""
 
-    def __init__(self, game: Game, window: tuple[str, str], negamax: bool, lines: int) -> None:
-        self.game, self.window, self.negamax, self.lines_left = game, window, negamax, lines
+    def __init__(self, game: Game, window: tuple[str, str], lines: int) -> None:
+        self.game, self.window, self.lines_left = game, window, lines
+        self.negations = 0  # Nodes that returned minus a child's answer, less those that kept one.
         self.events: list[Event] = []
         self.stack: list[Call] = []
         self.value_at = 0  # Where the value is in a returned pair. The leaves reveal it.
@@ -115,14 +117,12 @@ class Follower:
         local, before = frame.f_locals, call.now
         names = self.window if self.window[0] in local else ("α", "β")
         alpha, beta = (number(local.get(name)) for name in names)
-        if call.v_name not in local and not call.searched:  # Guess it: it starts at infinity.
+        if call.v_name not in local and not call.searched:  # It is v, or it starts at infinity.
             code = frame.f_code
             own = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
             huge = [n for n in own if n not in names and abs(number(local.get(n)) or 0) >= 1e6]
-            call.v_name = huge[0] if huge else call.v_name
+            call.v_name = "v" if "v" in local else huge[0] if huge else call.v_name
         v = number(local.get(call.v_name))
-        if self.flipped(call.node):
-            alpha, beta, v = (None if x is None else -x for x in (beta, alpha, v))
         if alpha is None and beta is None:  # A helper that was not handed the window.
             alpha, beta = before.alpha, before.beta
         kind = before.kind if event == "return" else "line"
@@ -152,6 +152,9 @@ class Follower:
         node = call.node
         if call.now.kind == "failed" or not (node._visited or call.answer is not None):
             return
+        if call.answer:
+            answers = call.searched.values()
+            self.negations += (-call.answer in answers) - (call.answer in answers)
         where = call.last_line or call.now
         if call.searched and len(call.searched) < len(node._moves):
             self.events.append(replace(where, kind="cut"))
@@ -159,8 +162,7 @@ class Follower:
             self.events.append(replace(where, kind="return", line=self.end(call), v=call.answer))
         if self.stack:
             parent = self.stack[-1]
-            if not any(node is other for other in parent.searched):
-                parent.searched.append(node)
+            parent.searched[id(node)] = call.answer
             parent.update = replace(parent.now, kind="update", child=node._path)
             parent.resumed, parent.last_line = parent.now, None
 
@@ -189,24 +191,34 @@ class Follower:
             call.update = None
 
     def value_of(self, returned: Any, node: Handle) -> float | None:
-        """MAX's value in a number, a Result, or a pair of a value and an action."""
+        """The value in a number, a Result, or a pair of a value and an action."""
         if isinstance(returned, tuple | list) and len(returned) == 2:
             if node._score is not None and not node._children:
                 fits = [number(x) in (node._score, -node._score) for x in returned]
                 self.value_at = fits.index(True) if sum(fits) == 1 else self.value_at
             returned = returned[self.value_at]
-        elif isinstance(returned, Result) and len(self.stack) == 1:
-            return number(returned.value)
-        value = number(returned.value if isinstance(returned, Result) else returned)
-        return -value if value is not None and self.flipped(node) else value
+        return number(returned.value if isinstance(returned, Result) else returned)
 
-    def flipped(self, node: Handle) -> bool:
-        return self.negamax and self.game.player(node._state) not in (MAX, CHANCE)
+    def flip(self, top: Handle, result: Any) -> None:
+        """Turn a negamax's numbers, which are the mover's, into MAX's."""
+        for i, event in enumerate(self.events):
+            node = reduce(lambda node, action: node._children[action], event.path, top)
+            if self.game.player(node._state) in (MAX, CHANCE):
+                continue
+            alpha, beta, v = (x and -x for x in (event.beta, event.alpha, event.v))
+            final = event.kind == "return" and node is top and isinstance(result, Result)
+            v = event.v if final or event.kind in ("enter", "leaf") else v  # These are MAX's.
+            self.events[i] = replace(event, alpha=alpha, beta=beta, v=v)
 
     def run(self, search: Any, *args: Any, **options: Any) -> Any:
         earlier = sys.gettrace()
         sys.settrace(self.on_call)
         try:
             return search(*args, **options)
+        except OverBudget:
+            raise ValueError(
+                "the search outgrew max_nodes=, or is stuck in a loop: give it a depth=, start "
+                "from a later state, or use count_nodes"
+            ) from None
         finally:
             sys.settrace(earlier)

@@ -12,7 +12,7 @@ from ..search.contract import root
 from ..search.deepening import iterative_deepening
 from ..search.negamax import negamax as stock_negamax
 from .frames import Event, Follower
-from .watch import Handle, OverBudget, Watched
+from .watch import Handle, Watched
 
 if TYPE_CHECKING:
     import networkx
@@ -44,13 +44,14 @@ def trace(
     state: State = None,
     *,
     window: tuple[str, str] = ("alpha", "beta"),
-    negamax: bool = False,
+    negamax: bool | None = None,
     max_nodes: int = 50_000,
     **options: Any,
 ) -> "Trace":
     """Run `searcher(game, state, **options)` and record what it does.
 
-    `window` names its alpha and beta. `negamax` says that its values are the mover's.
+    `window` names its alpha and beta. `negamax` says whether its values are the mover's;
+    by default that is judged from what it returns.
     Of `iterative_deepening`, only the last depth is kept.
     If it fails, or passes `max_nodes`, the error's `trace` attribute holds the part that ran.
     """
@@ -59,25 +60,19 @@ def trace(
     if isgeneratorfunction(searcher):
         raise TypeError("a generator cannot be traced: trace one depth at a time, with depth=")
     watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
-    flip = negamax or searcher is stock_negamax
-    follower = Follower(game, window, flip, lines=100 * max_nodes)
+    follower = Follower(game, window, lines=100 * max_nodes)
     watched._notify = follower.notify
     watched._restart = follower.restart if searcher is iterative_deepening else None
     record = Trace(game, watched._root, follower.events, options.get("depth"))
     try:
-        try:
-            record.result = follower.run(
-                searcher, watched, watched._root, **_wrapped(watched, options)
-            )
-        except OverBudget:
-            raise ValueError(
-                f"the search outgrew max_nodes={max_nodes:,}, or is stuck in a loop: give it a "
-                "depth=, start from a later state, or use count_nodes"
-            ) from None
+        record.result = follower.run(searcher, watched, watched._root, **_wrapped(watched, options))
     except Exception as error:
         record._unfinished = True
         vars(error)["trace"] = record
         raise
+    finally:
+        if negamax or (negamax is None and (searcher is stock_negamax or follower.negations > 0)):
+            follower.flip(watched._root, record.result)
     return record
 
 

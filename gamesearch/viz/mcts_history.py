@@ -6,7 +6,7 @@ from copy import copy
 from typing import NamedTuple
 
 from ..arena.process import explain
-from ..game import CHANCE, Action, State
+from ..game import CHANCE, MAX, Action, State
 from ..search.mcts import MCTS
 from ..search.mcts_tree import Node, Step
 
@@ -15,7 +15,7 @@ class Stats(NamedTuple):
     step: int  # The step at which the node came to have these numbers.
     visits: int
     total: float
-    proven: bool
+    proven: str  # What is known of the move for the player who made it, if anything.
 
     @property
     def mean(self) -> float:
@@ -89,9 +89,16 @@ class History:
 
     def _note(self, node: Node, step: int) -> None:
         past = self._stats[node]
-        now = Stats(step, node.visits, node.total, node.state in self.search.proofs)
+        now = Stats(step, node.visits, node.total, self._verdict(node))
         if not past or past[-1][1:] != now[1:]:
             past.append(now)
+
+    def _verdict(self, node: Node) -> str:
+        if node.state not in self.search.proofs:
+            return ""
+        worst, best = self.game.utility_range[:: 1 if node.side is MAX else -1]
+        names = {best: "wins", worst: "loses", (best + worst) / 2: "draws"}
+        return names.get(self.search.proofs[node.state][0], "proven")
 
     def stats(self, node: Node, step: int) -> Stats | None:
         """The node's numbers after this step, or None if it was not yet in the tree."""

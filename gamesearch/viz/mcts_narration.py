@@ -1,5 +1,6 @@
 """What to say about each phase of a Monte Carlo search: a sentence, and for two, a table."""
 
+from itertools import pairwise
 from math import isinf
 
 from .._numbers import num
@@ -32,6 +33,10 @@ def _selection(history: History, step: int) -> str:
         why = "is proven"
     if not moves:
         return f"the root {why}, so we stay there."
+    forks = zip(pairwise(node.lineage()[::-1]), history.scores[step], strict=True)
+    for (parent, child), row in () if history.search.prove else forks:
+        if row and row[parent.children.index(child)] < max(row) - 1e-9:
+            return f"the code goes down {moves}, passing over a better score than {child.action}'s."
     return f"follow the best score at each choice ({moves}) to a node that {why}."
 
 
@@ -73,7 +78,7 @@ def scores(history: History, step: int, depth: int) -> Table:
         name = "▶" * (child is chosen) + action_name(None, child.action)
         extra = [f"{prior(node, child):.2f}"] if prior else []
         terms = (f"{stats.mean:.3f}", bonus) if stats.visits else ("new", "")
-        rows.append([name, str(stats.visits), *extra, *terms, "proven" if stats.proven else total])
+        rows.append([name, str(stats.visits), *extra, *terms, stats.proven or total])
     more = f" ({ROWS} of {len(children)})" if len(children) > ROWS else ""
     return f"{node.player} chooses at depth {depth}{more}", rows
 

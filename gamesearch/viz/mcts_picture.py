@@ -50,7 +50,7 @@ def _by_move(item: tuple[Node, Stats]) -> tuple[int, str]:
 
 def stat_labels(stats: Stats) -> tuple[str, str]:
     mean = f"Q={stats.mean:.2f}" if stats.visits else "new"
-    return f"N={stats.visits}", "proven" if stats.proven else mean
+    return f"N={stats.visits}", stats.proven or mean
 
 
 class StatPicture(TreePicture):

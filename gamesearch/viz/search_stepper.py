@@ -76,7 +76,9 @@ class SearchStepper(Stepper):
             return ""
         event = self._events[min(step, len(self._events) - 1)]
         values = f"α = {num(event.alpha)}, β = {num(event.beta)}, v = {num(event.v)}"
-        return prose(f"At node {list(event.path)}: {values}") + running_line(event.code, event.line)
+        return prose(f"At node {list(event.path)}, as MAX sees it: {values}") + running_line(
+            event.code, event.line
+        )
 
     def _draw(self, figure: Figure, step: int, top: float) -> TreePicture:
         ax, trace = figure.add_axes((0.005, 0, 0.99, top)), self._trace

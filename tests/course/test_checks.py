@@ -72,6 +72,27 @@ PHASES = "class answer(MCTS):\n" + "\n".join(
     textwrap.indent(textwrap.dedent(inspect.getsource(getattr(MCTS, name))), "    ")
     for name in ("select", "expand", "simulate", "backpropagate")
 )
+TABLE = """
+def answer(game):
+    def value(state):
+        if state not in table:
+            values = [value(game.result(state, a)) for a in game.actions(state) if not game.is_terminal(state)]
+            table[state] = (max if game.player(state) is MAX else min)(values or [game.utility(state, MAX)])
+        return table[state]
+    table = {}
+    value(game.initial)
+    return table
+"""
+LINES = """
+def answer(game, state):
+    lines = state[:3], state[3:6], state[6:], state[::3], state[1::3], state[2::3], state[::4], state[2:7:2]
+    lead = sum(("O" not in line) - ("X" not in line) for line in lines)
+    return squash(lead)
+"""
+CHANCE_CASE = """
+        if game.player(s) is CHANCE:
+            return sum(p * search(game.result(s, o), alpha, beta, 0, 1)[0] for o, p in game.chances(s)), None
+"""
 WINDOW = "alpha, beta, not maximising"
 STRICT = "v >= beta if maximising else v <= alpha", "v > beta if maximising else v < alpha"
 HARD = "        return v, best", "        return min(max(v, alpha), beta), best"
@@ -116,11 +137,33 @@ MISTAKES = [
     ("mcts", PHASES, ("node.lineage()", "[node]"), "only the leaf"),
     ("mcts", PHASES, ("node = self.choose(node)", "node = max(node.children, key=lambda n: ucb1(n.mean, n.visits, n.visits, self.c))"), "child's count"),
     ("ucb1", "answer = lambda q, p, n, c: q + c * sqrt(log(n) / n) if n else inf", (), "child's count"),
-    ("minimax", ALPHABETA, ("    return Result", "    Result"), "`return` missing"),
-    ("minimax", ALPHABETA, ("        return v, best", ""), "`return` missing"),
+    ("minimax", ALPHABETA, ("    return Result", "    Result"), "`return` is missing"),
+    ("minimax", ALPHABETA, ("        return v, best", ""), "`return` is missing"),
     ("minimax", ALPHABETA, ("game.result(s, a)", "s"), "never stops"),
     ("minimax", ALPHABETA, ("game.actions", "game.moves"), "AttributeError.*in search, line 9"),
     ("minimax", ALPHABETA, ("Result(action=best, value=v)", "v"), "not a Result"),
+    ("minimax", ALPHABETA, ("Result(action=best, value=v)", "Result(best, v)"), "both fields, by name"),
+    ("minimax", EXPECTI, ("game.result(state, a)).value", "game.result(state, a))"), "read its .value"),
+    ("minimax", ALPHABETA, ("game.player(s) is MAX", "game.player(s) == 'MAX'"), "no quotes"),
+    ("minimax", ALPHABETA, ("        return v, best", "            return v, best\n        return v, best"), "inside the loop"),
+    ("minimax", ALPHABETA, ("(-inf if maximising else inf)", "(-1 if maximising else 1)"), "starts at ±1"),
+    ("minimax", ALPHABETA, ("for a in game.actions(s)", "for i, a in enumerate(game.actions(s))", "score, a", "score, i"), "position in the list"),
+    ("alphabeta", ALPHABETA, ("search(state,", "search(game.initial,"), "game.initial"),
+    ("depth_limited", LIMITED, ("depth - 1", "depth"), "(?s)never runs out.*last leaf"),
+    ("depth_limited", LIMITED, ("is_terminal(state):", "is_terminal(state) and depth:"), "finished game is evaluated"),
+    ("expectiminimax", EXPECTI, ("p * ", ""), "just added up"),
+    ("expectiminimax", ALPHABETA, (), "treated as MIN|prunes below"),
+    ("expectiminimax", ALPHABETA, ("        maximising = game", CHANCE_CASE + "        maximising = game"), "prunes below a chance"),
+    ("mcts", PHASES, ("self.game, node.state", "self.game, self.root.state"), "not from the root"),
+    ("mcts", PHASES, ("utility(state, MAX)", "utility(state, node.side)"), "mover's side"),
+    ("mcts", PHASES, ("self.choose(node)", "max(node.children, key=lambda n: ucb1(n.mean, node.visits, n.visits, sqrt(2)))"), "use self.c"),
+    ("mcts", PHASES, ("self.choose(node)", "max(node.children, key=lambda n: n.mean)"), "no exploration"),
+    ("mcts", PHASES, ("side is MAX", "side is MIN"), "sides are swapped"),
+    ("mcts", PHASES, ("1 - reward", "-reward"), "not its negative"),
+    ("ucb1", "answer = lambda q, p, n, c: ucb1(q, p, n, c) if q else inf", (), "mean=0,"),
+    ("table", TABLE, ("state not in table", "True"), "again and again"),
+    ("heuristic", LINES, (", state[::4], state[2:7:2]", ""), "a line is missed"),
+    ("heuristic", LINES, ("squash(lead)", "squash(lead if game.player(state) is MAX else -lead)"), "not always MAX's"),
 ]  # fmt: skip
 STYLES = {
     "cutting on >": STRICT,
@@ -168,6 +211,8 @@ def test_correct_edits_pass(edits):
         ("expectiminimax", gs.star1),
         ("depth_limited", edited(LIMITED)),
         ("coins", edited(COINS)),
+        ("table", edited(TABLE)),
+        ("heuristic", edited(LINES)),
         ("mcts", edited(PHASES)),
     ],
 )
@@ -178,7 +223,7 @@ def test_correct_styles_pass(name, answer):
 
 def test_a_failure_is_shrunk_drawn_and_partly_credited(capsys):
     report = check("alphabeta", edited(ALPHABETA, "beta = min(beta, v)", "pass"))
-    assert report.score == 5 / 6 and len(report._failure.tree.leaves()) <= 4
+    assert report.score == 6 / 7 and len(report._failure.tree.leaves()) <= 4
     assert list(report._failure.views) == ["Expected", "Yours"]
     report._ipython_display_()
     assert "image/png" in capsys.readouterr().out

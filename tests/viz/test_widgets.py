@@ -28,6 +28,50 @@ def test_the_stepper_explains_the_cut(search):
     assert "value is 3" in story[-1] and "7 leaves examined and 2 leaves pruned" in story[-1]
 
 
+def test_negamax_is_recognised_and_told_from_maxs_side():
+    def mine(game, state):
+        return gs.negamax(game, state)
+
+    story = captions(viz.step_search(trace(mine, TreeGame([[3, 12], [2, 4]]))))
+    assert "MIN's first option gives 3, so v = 3." in story
+    assert "−" not in "".join(story).replace("−∞", "")
+
+
+def test_a_childs_score_called_v_is_not_the_running_value():
+    def hard(game, state, alpha=-99, beta=99):
+        if game.is_terminal(state):
+            return game.utility(state, gs.MAX)
+        for action in game.actions(state):
+            v = hard(game, game.result(state, action), alpha, beta)
+            alpha, beta = (alpha, min(beta, v)) if state.player is MIN else (max(alpha, v), beta)
+        return beta if state.player is MIN else alpha
+
+    story = captions(viz.step_search(trace(hard, TreeGame([[3, 12], [4, 5]]))))
+    assert "The child gives 12, no better for MIN than 3, so v stays." in story
+
+
+def test_a_selection_that_is_not_the_best_is_pointed_out():
+    class Contrary(MCTS):
+        def choose(self, node):
+            return min(node.children, key=lambda child: self.score(node, child))
+
+    for searcher in MCTS, Contrary:
+        story = "".join(captions(viz.step_mcts(Nim(), searcher=searcher, iterations=9)))
+        assert ("passing over a better score" in story) == (searcher is Contrary)
+
+
+def test_a_proven_move_is_labelled_for_whoever_made_it():
+    history = viz.step_mcts(Nim(17), prove=True, iterations=99)._history
+    labels = [
+        (node.state[0], past[-1].proven) for node, past in history._stats.items() if node.parent
+    ]
+    assert {(stones % 4 == 0, label) for stones, label in labels if label} <= {
+        (True, "wins"),
+        (False, "loses"),
+    }
+    assert history.stats(history.root, 999).proven == "wins"
+
+
 def test_going_back_restores_the_picture():
     for stepper in viz.step_search(trace(alphabeta, TreeGame(TEXTBOOK))), viz.step_mcts(Nim()):
         pictures = [stepper.go(step) or stepper.picture for step in (3, 4, 500, 4, 3)]
