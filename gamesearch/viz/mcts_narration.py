@@ -72,7 +72,7 @@ def scores(history: History, step: int, depth: int) -> Table:
     ranked = sorted(scored, key=lambda item: (item[0][0] is not chosen, -item[1]))[:ROWS]
     formula = "=UCB1" if type(history.search).score is MCTS.score else "=score"
     prior = getattr(history.search, "prior", None)
-    rows = [["move", "N", *(["prior"] if prior else []), "mean", "+explore", formula]]
+    rows = [["move", "N", *(["prior"] if prior else []), "mean Q", "+bonus", formula]]
     for (child, stats), score in ranked:
         bonus, total = ("∞" if isinf(x) else f"{x:.3f}" for x in (score - stats.mean, score))
         name = "▶" * (child is chosen) + action_name(None, child.action)

@@ -28,17 +28,25 @@ def path_of(node: Node) -> Path:
 
 
 def most_visited(history: History, step: int, room: int) -> nx.DiGraph:
-    """On each of the top levels, the step's own path and the busiest nodes: `room` at most."""
+    """On each of the top levels, the step's own path and the busiest nodes: `room` at most.
+
+    A crowded level keeps fewer the deeper it is, so that children stay near their parents.
+    """
     graph, level = nx.DiGraph(), [history.root]
     line = set(history.steps[step].node.lineage())
-    for _ in range(LEVELS + 1):
+    for depth in range(LEVELS + 1):
         below: dict[Node, Stats] = {}
         for node in level:
             path, stats = path_of(node), history.stats(node, step)
             graph.add_node(path, state=node.state, player=node.player, folded=False, stats=stats)
             graph.add_edges_from([(path[:-1], path)] if path else [])
             below |= sorted(history.children(node, step).items(), key=_by_move)
-        kept = nlargest(room, below, key=lambda node: (node in line, below[node].visits))
+        most = room if depth == 0 or len(below) <= room - depth else max(3, room - 1 - 2 * depth)
+        ranks = {
+            node: (node in line, stats.visits, graph.nodes[path_of(node)[:-1]]["stats"].visits)
+            for node, stats in below.items()
+        }
+        kept = nlargest(most, ranks, key=ranks.__getitem__)
         level = [node for node in below if node in kept]
     return graph
 

@@ -40,7 +40,7 @@ def step_mcts(
 
 
 class MctsStepper(Stepper):
-    size = (10.5, 5.0)
+    size = (10.5, 5.4)
 
     def __init__(self, make: Any, c: float, seed: int) -> None:
         self._make, self._history = make, History(make(c, seed))

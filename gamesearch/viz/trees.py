@@ -138,12 +138,19 @@ def final_looks(
             looks[path] = Look(value=utility)
         elif searched(trace, path):
             data = trace.graph.nodes[path]
-            value = data["bound"].strip("=") + num(data["value"]) if "value" in data else utility
+            value = _bounded(game, data["bound"], data["value"]) if "value" in data else utility
             notes = window_notes(data.get("alpha") if windows else None, data.get("beta"))
             looks[path] = Look("solid", "bold" if path in best else "plain", value, notes)
         else:
             looks[path] = Look("faded", "cut" if searched(trace, path[:-1]) else "faint", utility)
     return looks
+
+
+def _bounded(game: Game, bound: str, value: float) -> str:
+    """At most a loss is a loss. A written tree's range is not known to whoever searches it."""
+    extreme = (bound, value) in zip("≤≥", game.utility_range, strict=True)
+    exact = bound == "=" or (extreme and not isinstance(game, TreeGame))
+    return num(value) if exact else bound + num(value)
 
 
 def best_line(trace: Trace) -> set[Path]:
