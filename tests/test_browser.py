@@ -25,6 +25,42 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+OPEN = """async path => {
+    for (const notebook of [...jupyterapp.shell.widgets("main")]) notebook.dispose();
+    await jupyterapp.serviceManager.sessions.shutdownAll();
+    await (await jupyterapp.commands.execute("docmanager:open", {path})).context.ready;
+}"""
+# An error in a widget's callback reaches no cell, so listen to the kernel itself.
+LISTEN = """() => {
+    window.faults = [];
+    window.pending = new Set();
+    const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    kernel.anyMessage.connect((_, {msg: {header, parent_header, content}, direction}) => {
+        if (direction == "send" && header.msg_type == "comm_msg") pending.add(header.msg_id);
+        if (content.execution_state == "idle") pending.delete(parent_header.msg_id);
+        if (header.msg_type == "error") faults.push(content.ename + ": " + content.evalue);
+        if (content.name == "stderr") faults.push(content.text);
+    });
+}"""
+TOUCH = """async () => {
+    const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
+    const controls = [
+        ":not(.widget-play, .widget-gridbox) > button", ".widget-gridbox > :first-child",
+        "select", "input[type=checkbox]", "input[type=number]", "[role=slider]",
+    ].map(kind => ".gs-panel " + kind);
+    const found = [...document.querySelectorAll(controls.join())];
+    for (const control of found) {
+        if (control.matches("select")) control.selectedIndex = control.selectedIndex ? 0 : 1;
+        if (control.matches("[type=number]")) control.value = 1;
+        if (control.matches("select, [type=number]"))
+            control.dispatchEvent(new Event("change", {bubbles: true}));
+        else if (control.matches("[role=slider]"))
+            control.dispatchEvent(new KeyboardEvent("keydown", {key: "Left", bubbles: true}));
+        else control.click();
+        do await pause(10); while (pending.size);
+    }
+    return found.length;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -75,15 +111,16 @@ def lab(browser, tmp_path_factory):
     page.set_default_timeout(90_000)
 
     def visit(name):
-        if page.url.startswith("http"):
-            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-        path = f"lab/workspaces/{secrets.token_hex(4)}/tree/{name}" if name else ""
-        page.goto(f"http://127.0.0.1:{port}/{path}?token={token}")
+        page.evaluate(OPEN, name)
         idle(page)
+        page.evaluate(LISTEN)
         return page
 
     try:
         assert eventually(answers)
+        page.goto(f"http://127.0.0.1:{port}/?token={token}")
+        idle(page)
+        visit.first = page.evaluate("jupyterapp.shell.currentWidget.title.label")
         yield visit
     finally:
         page.close()
@@ -184,25 +221,42 @@ STORIES = {
 }
 
 
+def run(page, command="notebook:run-all-cells"):
+    assert page.evaluate("name => jupyterapp.commands.execute(name)", command) is not False
+    idle(page)
+
+
 def test_the_course_opens_on_lesson_00_with_its_pictures(lab):
-    page = lab(None)
-    assert page.evaluate("jupyterapp.shell.currentWidget.title.label") == LESSONS[0]
+    page = lab(lab.first)
+    assert lab.first == LESSONS[0]
     assert eventually(lambda: page.locator(".jp-OutputArea img").count() == 4)
     assert page.get_by_text("Error displaying widget").count() == 0
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_runs_and_its_widgets_work(lab, name):
-    page = lab(name)
-    assert page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')") is not False
-    idle(page)
-    stored = (
-        (ROOT / "notebooks" / name).read_text("utf-8").count("Run this cell to get its controls")
-    )
-    assert eventually(lambda: page.locator(".gs-panel").count() == 2 * stored)
-    outputs = page.locator(".jp-OutputArea")
-    assert outputs.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
-    assert outputs.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0
-    assert not re.search("Error displaying|Loading widget", " ".join(outputs.all_inner_texts()))
+    run(page := lab(name))
+    widgets = (ROOT / "notebooks" / name).read_text("utf-8").count("to get its controls")
+    assert eventually(lambda: page.locator(".gs-panel").count() == 2 * widgets)
     if name in STORIES:
         STORIES[name](page)
+    assert page.evaluate(TOUCH) >= widgets
+    assert page.evaluate("faults") == []
+    said = " ".join(page.locator(".jp-OutputArea").all_inner_texts())
+    assert not re.search("Error displaying|Loading widget|raised|hint failed|⚠", said)
+
+
+def test_a_timed_tournament_can_be_interrupted(lab):
+    page = lab(LESSONS[0])
+    start = "from gamesearch import arena, games; import psutil\n"
+    play = "arena.tournament(games.Isolation(), arena.isolation_agents(), seconds=9, games="
+    agents = "[p for p in psutil.Process().children(True) if 'serve()' in str(p.cmdline())]"
+    execute = f"code => {KERNEL}.requestExecute({{code}}).done.then(reply => reply.content)"
+    page.evaluate(f"code => void (window.reply = ({execute})(code))", f"{start}{play}99)")
+    everyone = psutil.Process().children
+    assert eventually(lambda: any("serve()" in str(p.as_dict(["cmdline"])) for p in everyone(True)))
+    page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    assert page.evaluate("reply")["ename"] == "KeyboardInterrupt"
+    assert eventually(lambda: page.evaluate(execute, f"assert not {agents}")["status"] == "ok")
+    again = f"{play}2, pairs=[('Random', 'Greedy')])"
+    assert page.evaluate(execute, f"assert len({again}.games) == 2")["status"] == "ok"
