@@ -195,6 +195,8 @@ def play_connect_four(page):
         )
         assert eventually(lambda: re.search("Your move|win|draw", status.inner_text()))
     assert "The agent wins" in status.inner_text() and discs().count("X") == discs().count("O") >= 4
+    press(match, "New game")
+    assert eventually(lambda: not any(discs()), 10)
 
 
 def step_through_the_phases(page):

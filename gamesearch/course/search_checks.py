@@ -26,6 +26,7 @@ PARTS = {
     "shared": "repeated states",
     "chance": "chance nodes",
 }
+PRUNING = {"plain": "pruning", "min": "pruning under MIN", "deep": "pruning in deeper trees"}
 USUAL = ("plain", "min", "turns", "ties", "shared")
 CACHE = "a cache is keyed on the state alone, but a value also depends on the window and the depth"
 TIE = "a pruned move's bound was taken for a tie: change the move only for a strictly better one"
@@ -126,7 +127,7 @@ class Examiner:
             extra = len(run.visited.keys() - due.keys())
             problem = f"Right, but prunes less. {where}, {extra} of its visits could be saved"
             expected = {path: num(v) for path, v in due.items()}, (run.action,)
-            cause = self.pruning_cause(corpus)
+            cause = self.pruning_cause(corpus + trees("deep"))
         elif fault == "value":
             problem = f"Wrong. {where}, expected {expected[0][()]}, but got {num(run.value)}"
             cause = self.value_cause(corpus, tree)
@@ -206,7 +207,9 @@ def searcher_check(name: str, function: Callable[..., Result]) -> Check:
     kinds = {"expectiminimax": ("chance", *USUAL[:3]), "quiescence": USUAL[:3]}.get(name, USUAL)
     parts = [examiner.part(PARTS[kind], trees(kind)) for kind in kinds]
     if name == "alphabeta":
-        parts.append(examiner.part("pruning", trees("plain") + trees("deep"), pruning=True))
+        parts += [
+            examiner.part(title, trees(kind), pruning=True) for kind, title in PRUNING.items()
+        ]
     if name != "quiescence":
         parts.append(part("any game, from any state", examiner.any_game, trees(kinds[0])))
     return parts

@@ -18,6 +18,7 @@ CSS = """<style>
 .gs-large .widget-label, .gs-large .widget-readout { min-width: fit-content; }
 .gs-text { line-height: 1.4; font-size: 1.1em; overflow-wrap: anywhere; }
 .gs-panel .jupyter-button { width: auto; }
+.gs-panel .widget-inline-hbox { margin-left: 0.6em; }
 .gs-squares { background: #707070; padding: 3px; }
 .gs-discs { background: #0072B2; padding: 6px; border-radius: 10px; }
 .gs-discs .jupyter-button { border-radius: 50%; }

@@ -189,7 +189,8 @@ class Match(Panel):
             lands = mark == "." and (action != c or r + 1 == game.rows or grid[r + 1][c] != ".")
             text = notes.get(action, "") if lands else (self._faces or {}).get(mark, ("",))[0]
             reachable = isinstance(game, Isolation) and action in actions and len(actions) <= 8
-            cell.description, cell.style = text, self._styles["+" if reachable else mark]
+            cell.description = text or "\N{NO-BREAK SPACE}"  # "" would leave the old text showing.
+            cell.style = self._styles["+" if reachable else mark]
 
     def _picture(self) -> bytes:
         figure = offscreen(6, 2.6 if self._cells else 1.6)

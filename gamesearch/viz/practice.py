@@ -22,9 +22,7 @@ class Worksheet(Panel):
 
     def __init__(self, problem: Callable[[int, bool], Problem], seed: int, equality: bool) -> None:
         self._problem, self._seed = problem, seed
-        self._rule = w.Checkbox(
-            equality, description="Cut on equality (v ≥ β, v ≤ α)", indent=False
-        )
+        self._rule = w.Checkbox(equality, description="Cut on equality", indent=False)
         self._rule.observe(lambda _: self._pose(), "value")
         self._fields, self._toggles = row(), row()
         tools = button("Mark", self.mark), button("Show answer", self.reveal)

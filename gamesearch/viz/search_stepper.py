@@ -75,8 +75,11 @@ class SearchStepper(Stepper):
         if not self._events:
             return ""
         event = self._events[min(step, len(self._events) - 1)]
-        values = f"α = {num(event.alpha)}, β = {num(event.beta)}, v = {num(event.v)}"
-        return prose(f"At node {list(event.path)}, as MAX sees it: {values}") + running_line(
+        values = f"v = {num(event.v)}"
+        if event.alpha is not None or self._trace.pruned:  # Minimax has no window to be unknown.
+            values = f"α = {num(event.alpha)}, β = {num(event.beta)}, {values}"
+        where = f"node {list(event.path)}" if event.path else "the root"
+        return prose(f"At {where}, from MAX's side: {values}") + running_line(
             event.code, event.line
         )
 

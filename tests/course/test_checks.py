@@ -223,7 +223,7 @@ def test_correct_styles_pass(name, answer):
 
 def test_a_failure_is_shrunk_drawn_and_partly_credited(capsys):
     report = check("alphabeta", edited(ALPHABETA, "beta = min(beta, v)", "pass"))
-    assert report.score == 6 / 7 and len(report._failure.tree.leaves()) <= 4
+    assert report.score == 6 / 9 and len(report._failure.tree.leaves()) <= 4
     assert list(report._failure.views) == ["Expected", "Yours"]
     report._ipython_display_()
     assert "image/png" in capsys.readouterr().out
