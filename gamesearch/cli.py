@@ -75,6 +75,8 @@ def tournament(args: argparse.Namespace) -> None:
     from .arena.folder import load_agents
 
     _claim(args, args.output)
+    if args.log and args.log.resolve() == args.output.resolve():
+        raise ValueError("the log and the standings need different files")
     agents, problems = load_agents(args.dir)
     for name, problem in problems.items():
         print(f"Left out: {name} {problem}", file=sys.stderr)
@@ -97,8 +99,8 @@ def tournament(args: argparse.Namespace) -> None:
 
 
 def _text_or_file(argument: str) -> str:
-    if not os.path.isfile(argument):
-        if re.fullmatch(r"[^(\[{<]*\.[A-Za-z]{2,4}", argument):
+    if not os.path.isfile(argument := os.path.expanduser(argument)):
+        if os.path.isdir(argument) or re.fullmatch(r"[^(\[{<]*\.[A-Za-z]{2,4}", argument):
             raise ValueError(f"there is no file {argument}")
         return argument
     if os.path.getsize(argument) > 4 * MAX_CHARACTERS:

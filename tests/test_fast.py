@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
-from support import solved_positions
+from support import ROOT, solved_positions
 
 from gamesearch import MAX, Result, fast, solve, uct
 from gamesearch.arena import agent, play_game, random_agent
@@ -193,6 +193,17 @@ def test_saving_and_loading(tmp_path):
         np.savez(tmp_path / "other.npz", **arrays | change)
         with pytest.raises(ValueError, match=reason):
             fast.load(tmp_path / "other.npz")
+
+
+@given(st.data())
+def test_a_damaged_table_is_refused_or_whole(tmp_path_factory, data):
+    saved = bytearray((ROOT / "tests/data/table-v1.npz").read_bytes())
+    saved[data.draw(st.integers(0, len(saved) - 1))] = data.draw(st.integers(0, 255))
+    (path := tmp_path_factory.getbasetemp() / "damaged.npz").write_bytes(saved)
+    try:
+        assert fast.load(path) == solve(ConnectFour(2, 3, 2))
+    except ValueError as error:
+        assert "cannot load" in str(error)
 
 
 def test_a_version_1_table_opens(request):

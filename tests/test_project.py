@@ -4,6 +4,7 @@ import ast
 import doctest
 import importlib
 import importlib.util
+import inspect
 import re
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *("_files", "_numbers", "game", "_check_game", "games", "heuristics", "search", "tracing"),
+    *("_files", "_notation", "game", "_check_game", "games", "heuristics", "search", "tracing"),
     *("arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
 ]
 CONFINED = {"numba": "fast", "matplotlib": "viz", "ipywidgets": "viz", "chess": None}
@@ -58,6 +59,34 @@ def test_public_names_are_those_in_the_reference(suffix):
     rows = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
     documented = {name for row in rows for name in re.findall(r"(?:^|, )`(\w+)", row)}
     assert documented == set(module.__all__) and all(hasattr(module, name) for name in documented)
+
+
+def arguments():
+    """Each public function and method, with its arguments. One that has a default ends in =."""
+    found = {}
+    for module in (importlib.import_module("gamesearch" + suffix) for suffix in PUBLIC):
+        for name in module.__all__:
+            found[f"{module.__name__}.{name}"] = thing = getattr(module, name)
+            for member in vars(thing) if inspect.isclass(thing) else ():
+                if member[0] != "_" and inspect.isroutine(getattr(thing, member)):
+                    found[f"{module.__name__}.{name}.{member}"] = getattr(thing, member)
+    return {
+        name: [
+            "*" * (p.kind is p.KEYWORD_ONLY) + p.name + "=" * (p.default is not p.empty)
+            for p in inspect.signature(thing).parameters.values()
+        ]
+        for name, thing in found.items()
+        if callable(thing)
+        and name not in ("gamesearch.Player", "gamesearch.Game", "gamesearch.Trace")
+    }
+
+
+def test_released_calls_keep_working():
+    """A release may add optional arguments, after the old ones. It may take nothing away."""
+    now = arguments()
+    for name, *old in map(str.split, (ROOT / "tests/data/api.txt").read_text().splitlines()):
+        assert now[name][: len(old)] == old, name
+        assert all(new.endswith("=") for new in now[name][len(old) :]), name
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/architecture.md"])

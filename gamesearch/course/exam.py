@@ -4,7 +4,7 @@ from itertools import starmap
 from random import Random
 from typing import Any
 
-from .._numbers import num
+from .._notation import num
 from ..game import whole
 from ..games import Chance, TreeGame
 from ..games.tree_nodes import Subtree
@@ -36,6 +36,7 @@ def exam_trees(
     """
     check_shape(branching, depth, MAX_LEAVES)
     whole("the number of sheets", count, 1, MAX_SHEETS)
+    whole("cutoffs", cutoffs or 0, 0, MAX_LEAVES)
     if deep and (depth < 4 or chance):
         raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
     if chance and branching not in ODDS:

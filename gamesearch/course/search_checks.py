@@ -7,7 +7,7 @@ from itertools import islice, product
 from math import inf
 from typing import Any, NamedTuple
 
-from .._numbers import num
+from .._notation import num
 from ..game import CHANCE, MAX, Game, Result, State
 from ..games import TreeGame
 from ..games.tree_nodes import Subtree

@@ -9,8 +9,7 @@ from itertools import product
 from math import comb
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -158,6 +157,7 @@ def _values(game: ConnectFour, keys: Any, ply: int, below: Any) -> Any:
 def load(path: FileName, *, megabytes: int = 2000) -> Table:
     """Read a table that `Table.save` wrote. One larger than `megabytes` is refused."""
     path = Path(path).expanduser()
+    path.open("rb").close()  # A missing file is not a damaged one.
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist()) / 1e6
@@ -175,6 +175,6 @@ def load(path: FileName, *, megabytes: int = 2000) -> Table:
             shaped = k.dtype == _key_type(game) and v.dtype == np.int8 and k.shape == v.shape
             if not shaped or k.ndim != 1 or (k[1:] <= k[:-1]).any() or ((v < -1) | (v > 1)).any():
                 raise ValueError("its arrays are damaged")
-    except (BadZipFile, EOFError, KeyError, MemoryError, TypeError, ValueError, ZlibError) as error:
+    except Exception as error:  # A damaged archive can raise nearly anything.
         raise ValueError(f"cannot load {path} as a table: {error}") from None
     return Table(game, keys, values)

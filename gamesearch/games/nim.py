@@ -10,7 +10,7 @@ class Nim(Game):
 
     def __init__(self, stones: int = 10, max_take: int = 3) -> None:
         self.stones = whole("stones", stones, 0)
-        self.max_take = whole("max_take", max_take, 1)
+        self.max_take = whole("max_take", max_take, 1, 10_000)
         self.initial = (self.stones, MAX)
 
     def player(self, state: Pile) -> Player:

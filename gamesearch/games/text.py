@@ -5,7 +5,8 @@ import unicodedata
 
 MAX_CHARACTERS = 100_000
 MAX_SIDE = 100  # Rows or columns of a board.
-WRAPPING = "[](){}\"'“”‘’"  # Brackets and quotes that come along when text is copied.
+QUOTES = "\"'“”‘’`"
+WRAPPING = "[](){}" + QUOTES  # Brackets and quotes that come along when text is copied.
 MARKS = dict.fromkeys("Xx×✕", "X") | dict.fromkeys("Oo○◯", "O") | dict.fromkeys("._-·", ".")
 
 
@@ -19,13 +20,13 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def clean(text: str) -> str:
+def clean(text: str, tab: str = " ") -> str:
     """The text with plain spaces, newlines and minus signs, and nothing invisible."""
     if not isinstance(text, str):
         raise TypeError(f"expected text, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-    return "\n".join("".join(map(_plain, line)) for line in text.splitlines())
+    return "\n".join("".join(map(_plain, line)) for line in text.replace("\t", tab).splitlines())
 
 
 def _plain(character: str) -> str:
@@ -41,7 +42,8 @@ def _plain(character: str) -> str:
 
 def read_grid(text: str, rows: int, cols: int) -> list[str]:
     """The rows of a board diagram, top first, as strings of X, O and full stops."""
-    text = re.sub("[│┃║]", "|", clean(text).translate(dict.fromkeys(map(ord, WRAPPING))))
+    text = clean(text, tab="|")  # A spreadsheet's cells are pasted with tabs between them.
+    text = re.sub("[│┃║]", "|", text.translate(dict.fromkeys(map(ord, WRAPPING))))
     lines = [line for line in re.split("[\n/]", text) if line.strip()]
     if len(lines) == 1 and rows > 1:  # The whole board on one line.
         lines = re.findall("[^ |,;]+", lines[0])

@@ -3,11 +3,12 @@
 import re
 from typing import Any, NoReturn
 
-from .text import clean
+from .text import QUOTES, clean
 from .tree_nodes import MAX_NESTING, Chance, Max, Min
 
 BRACKETS = dict(zip("([{<⟨〈", ")]}>⟩〉", strict=True))
 NAMES = {"max": Max, "min": Min, "chance": Chance}
+PREFIX = re.compile(rf"^[\s{QUOTES}]*(?:\w+ *=[\s{QUOTES}]*)?")  # Copied from code, or a shell.
 TOKEN = re.compile(
     r"(?P<number>(?:[-+] *+)?(?>∞|inf(?:inity)?|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
     r"(?:/[0-9]+| ?%)?))(?![-+\w.∞/%])|#.*|[-+\w.∞/%]+|\S",
@@ -20,7 +21,8 @@ class TreeReader:
 
     def __init__(self, text: str) -> None:
         self.text = clean(text)
-        self.tokens = [t for t in TOKEN.finditer(self.text) if t[0][0] != "#"][::-1]
+        start, end = len(PREFIX.findall(self.text)[0]), len(self.text.rstrip(QUOTES + ". \n"))
+        self.tokens = [t for t in TOKEN.finditer(self.text, start, end) if t[0][0] != "#"][::-1]
 
     def read(self) -> Any:
         """The tree as nested lists. The outermost brackets are optional."""

@@ -91,8 +91,7 @@ def _isolation(game: Isolation, state: State) -> Shapes:
 def _nim(game: Nim, state: State) -> Shapes:
     if game.stones > 400 or state[0] > game.stones:
         return _text(game, state)
-    width = max(1, ceil(sqrt(game.stones)) if game.stones < 7 else min(game.stones, 10))
-    width = max(width, ceil(sqrt(game.stones)))
+    width = max(ceil(sqrt(game.stones)), min(game.stones, 10) if game.stones > 6 else 1)
     height = max(1, ceil(game.stones / width))
     stones = [
         _disc(i % width, i // width, *((0.4, INK) if i < state[0] else (0.12, FADED)))

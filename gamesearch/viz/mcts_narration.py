@@ -3,12 +3,10 @@
 from itertools import pairwise
 from math import isinf
 
-from .._numbers import num
+from .._notation import action_name, num, plural
 from ..game import CHANCE
 from ..search.mcts import MCTS
 from .mcts_history import History
-from .narration import plural
-from .trees import action_name
 
 ROWS = 9
 Table = tuple[str, list[list[str]]]  # A title, and rows that begin with the headings.
@@ -27,7 +25,7 @@ def sentence(history: History, step: int) -> str:
 
 def _selection(history: History, step: int) -> str:
     node = history.steps[step].node
-    moves = " → ".join(action_name(None, n.action) for n in node.lineage()[-2::-1][:8])
+    moves = " → ".join(action_name(n.action) for n in node.lineage()[-2::-1][:8])
     why = "ends the game" if node.player is None else "has a move that is not in the tree yet"
     if node.player and (stats := history.stats(node, step)) and stats.proven:
         why = "is proven"
@@ -75,7 +73,7 @@ def scores(history: History, step: int, depth: int) -> Table:
     rows = [["move", "N", *(["prior"] if prior else []), "mean Q", "+bonus", formula]]
     for (child, stats), score in ranked:
         bonus, total = ("∞" if isinf(x) else f"{x:.3f}" for x in (score - stats.mean, score))
-        name = "▶" * (child is chosen) + action_name(None, child.action)
+        name = "▶" * (child is chosen) + action_name(child.action)
         extra = [f"{prior(node, child):.2f}"] if prior else []
         terms = (f"{stats.mean:.3f}", bonus) if stats.visits else ("new", "")
         rows.append([name, str(stats.visits), *extra, *terms, stats.proven or total])
@@ -89,7 +87,7 @@ def changes(history: History, step: int) -> Table:
     for node in history.steps[step].node.lineage()[::-1]:
         old, new = (history.stats(node, when) for when in (step - 1, step))
         if old and new:
-            name = action_name(None, node.action) if node.parent else "root"
+            name = action_name(node.action) if node.parent else "root"
             means = f"{old.mean:.2f}→{new.mean:.2f}"
             rows.append([name, str(node.side), f"{old.visits}→{new.visits}", means])
     if len(rows) > ROWS + 1:

@@ -9,7 +9,7 @@ import networkx as nx
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._numbers import num
+from .._notation import action_name, num
 from ..search.mcts_tree import Node
 from .boards import draw_board
 from .labels import add_label
@@ -18,7 +18,6 @@ from .mcts_narration import PHASES, changes, scores
 from .outline import Path
 from .style import FADED, GREY, INK, ORANGE, YELLOW
 from .tree_picture import Look, TreePicture
-from .trees import action_name
 
 LEVELS = 4
 
@@ -83,7 +82,7 @@ class StatPicture(TreePicture):
     def label_tip(self, path: Path, gap: float, letters: float, number: int) -> None:
         (x, y), size = self.at[path], min(11.5, (self.slot - 4) / letters, self.rise / 6)
         self.radius[path] = radius = min(10, self.rise / 8, self.slot / 5.5)
-        name = action_name(None, path[-1]) if path else ""
+        name = action_name(path[-1]) if path else ""
         fit = min(size + 1, (self.slot - 2 * radius - 3) / (0.66 * max(1, len(name))))
         move = add_label(self.ax, x + radius + 1.5, y, "", fit, False, ha="left", weight="bold")
         notes = [add_label(self.ax, x, y + radius + size * down, "", size) for down in (0.9, 2)]
@@ -119,7 +118,7 @@ def _position(side: Axes, history: History, step: int, size: float) -> None:
     actions, state = history.playouts.get(step, ([], done.node.state))
     draw_board(history.game, state, ax=side.inset_axes((0.12, 0.3, 0.8, 0.56)))
     if done.phase == "simulation":
-        moves = " → ".join(action_name(None, action) for action in actions[:60]) or "no moves"
+        moves = " → ".join(action_name(action) for action in actions[:60]) or "no moves"
         text = fill("Playout: " + moves, 34, max_lines=3, placeholder=" …")
         text += f"\nResult for MAX: {num(done.utility)}"
         side.text(0.04, 0.02, text, size=size, color=INK, parse_math=False)
@@ -146,9 +145,8 @@ def _tree(ax: Axes, history: History, step: int) -> None:
         on_path = step > 0 and path == here[: len(path)]
         ring = on_path and (done.phase == "backpropagation" or path == here[:LEVELS])
         tone, edge = "solid" if stats.visits else "hollow", "path" if on_path else "plain"
-        looks[path] = Look(
-            tone, edge, action_name(None, path[-1]) if path else "", stat_labels(stats), ring
-        )
+        move = action_name(path[-1]) if path else ""
+        looks[path] = Look(tone, edge, move, stat_labels(stats), ring)
     widest = dict.fromkeys(looks, max(len(note) for look in looks.values() for note in look.notes))
     picture = StatPicture(ax, graph, widest)
     picture.show(looks)

@@ -2,17 +2,12 @@
 
 from dataclasses import replace
 
-from .._numbers import num
+from .._notation import num, odds, plural
 from ..game import CHANCE, MAX, Player
 from ..games import TreeGame
 from ..tracing import Trace
 from ..tracing.frames import Event
 from .outline import Path, searched
-from .tree_picture import odds
-
-
-def plural(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 class Narrator:

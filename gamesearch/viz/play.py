@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets as w
 from IPython import get_ipython
 
-from .._numbers import num
+from .._notation import num
 from ..arena.agents import Agent, proposals, start
 from ..arena.match import check_entry, legal, winner_of
 from ..arena.process import explain

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 import ipywidgets as w
 
-from .._numbers import num
+from .._notation import num
 from ..game import Game
 from ..games import TreeGame
 from ..games.text import clean

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as w
 from matplotlib.figure import Figure
 
-from .._numbers import num
+from .._notation import num
 from ..games import TreeGame
 from ..search.alphabeta import alphabeta
 from ..tracing import Trace, trace

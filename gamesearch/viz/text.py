@@ -12,7 +12,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from .._numbers import num
+from .._notation import num
 from . import style
 from .panel import PLAIN
 

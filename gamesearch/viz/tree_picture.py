@@ -1,8 +1,7 @@
 """Put a tree on the page once, and restyle it as often as a stepper needs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,14 +9,12 @@ import networkx as nx
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from .._numbers import num
-from ..game import Action, Game, State
+from ..game import Game
 from .boards import draw_board
 from .labels import add_label
 from .outline import Path, columns
 from .style import COLOUR, FADED, GREY, INK, MARKER, ORANGE, RED, WHITE, YELLOW
 
-Namer = Callable[[State, Action], str]
 EDGES = {  # Colour and width.
     "faint": (FADED, 1),
     "cut": (FADED, 1.2),
@@ -38,15 +35,11 @@ class Look(NamedTuple):
     ring: bool = False
 
 
-def odds(p: float) -> str:
-    fraction = Fraction(p).limit_denominator(36)
-    return str(fraction) if abs(fraction - p) < 1e-12 and abs(round(p, 2) - p) > 1e-9 else num(p)
-
-
 class TreePicture:
     """A networkx tree on an Axes whose units are points, with all the labels that have room.
 
-    `widest` is the number of characters to allow for each node's value.
+    `widest` is the number of characters to allow for each node's value, and `names` has
+    the label of the edge above a node.
     """
 
     margin = 72  # Points of height that are not between levels.
@@ -56,7 +49,7 @@ class TreePicture:
         ax: Axes,
         graph: nx.DiGraph,
         widest: Mapping[Path, float],
-        namer: Namer | None = None,
+        names: Mapping[Path, str] | None = None,
         boards: Game | None = None,
     ) -> None:
         self.ax, self.graph, self.crowded = ax, graph, False
@@ -64,12 +57,12 @@ class TreePicture:
         self.boards: dict[Path, Axes] = {}
         self.levels: dict[int, list[Path]] = defaultdict(list)
         self.drop: dict[Path, float] = defaultdict(float)  # From a node down to its edges.
-        self.named = bool(namer) or any(p is not None for *_, p in graph.edges(data="p"))
+        self.names = names or {}
         self.place(bool(boards))
         self.radius: dict[Path, float] = {}
         for depth, level in self.levels.items():
             self.label_level(level, widest, boards)
-            self.label_edges(level if depth else [], namer)
+            self.label_edges(level if depth else [])
         self.draw_marks()
 
     def columns(self) -> dict[Path, float]:
@@ -149,7 +142,7 @@ class TreePicture:
         self.labels[path] = [value]
         if small >= SMALLEST + 1:  # The notes stand to the left, or else above.
             spots, align = [(x - radius - 5, y + line * small) for line in (-0.56, 0.56)], "right"
-        elif gap >= 36 and self.rise >= 45 and not self.named and not self.boards:
+        elif gap >= 36 and self.rise >= 45 and not self.names and not self.boards:
             spots, align, small = [(x, y - radius - up) for up in (17, 7)], "center", 9
         else:
             return
@@ -164,12 +157,11 @@ class TreePicture:
         self.boards[path] = draw_board(game, state, ax=inset, numbers=False)
         self.drop[path] = 12 + min(height, width * inset.get_data_ratio())
 
-    def label_edges(self, level: list[Path], namer: Namer | None) -> None:
-        names, along = {}, 0.66 if self.boards else 0.6
-        for path in level:
-            p = self.graph.edges[path[:-1], path].get("p")
-            state = self.graph.nodes[path[:-1]]["state"]
-            names[path] = odds(p) if p is not None else namer(state, path[-1]) if namer else ""
+    def label_edges(self, level: list[Path]) -> None:
+        names, along = (
+            {path: self.names.get(path, "") for path in level},
+            0.66 if self.boards else 0.6,
+        )
         letters = 0.62 * max(map(len, names.values()), default=0)
         size = min(10.5, (along * self.gap(level) - 3) / max(letters, 1))
         for path, name in names.items() if size >= SMALLEST and self.rise >= 44 else ():
@@ -222,7 +214,7 @@ class TreePicture:
         for path, board in self.boards.items():
             if looks[path].tone == "faded":
                 board.axhspan(-1, 200, -1, 2, color=WHITE, alpha=0.75)
-        share = 0.3 if self.named else 0.42
+        share = 0.3 if self.names else 0.42
         cuts = [self.along(path, share) for path, look in looks.items() if look.edge == "cut"]
         self.cuts.set_data([x for x, _ in cuts], [y for _, y in cuts])
         ringed = [path for path, look in looks.items() if look.ring]

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 from matplotlib.axes import Axes
 
-from .._numbers import num
+from .._notation import action_name, num, odds
 from ..game import CHANCE, MAX, Game, State, whole
 from ..games import TreeGame
 from ..search.contract import root
@@ -15,7 +15,7 @@ from . import style
 from .labels import add_label
 from .outline import Path, outline, searched
 from .style import PURPLE, panels, set_title
-from .tree_picture import Look, Namer, TreePicture
+from .tree_picture import Look, TreePicture
 
 
 def draw_tree(
@@ -27,14 +27,13 @@ def draw_tree(
     boards: bool = False,
     windows: bool = True,
     horizon: int | None = None,
-    label: Namer | None = None,
     title: str | None = None,
 ) -> Axes:
     """Draw a trace with its values and cuts, or a game's bare tree from `state`.
 
     `depth` limits the levels shown, and a tree too large for the page is cut down further.
     `boards` draws each position. `windows` shows α and β as they were on entering each node.
-    `horizon` rules a line below that level. `label(state, action)` names the edges.
+    `horizon` rules a line below that level.
     """
     if isinstance(source, Trace):
         trace, game, state = source, source.game, source._top._state
@@ -48,7 +47,7 @@ def draw_tree(
     else:
         graph = fitted(game, state, trace, settle(ax, title), depth, boards)
     looks = final_looks(game, graph, trace, windows)
-    picture = make_picture(ax, game, graph, trace, looks, label, boards)
+    picture = make_picture(ax, game, graph, trace, looks, boards)
     if horizon is not None:
         y = picture.at[()][1] + horizon * picture.rise
         y += max(picture.drop.values()) + 6 if boards else 0.4 * picture.rise
@@ -92,15 +91,14 @@ def make_picture(
     graph: nx.DiGraph,
     trace: Trace | None,
     looks: Mapping[Path, Look],
-    namer: Namer | None = None,
     boards: bool = False,
     spare: int = 0,
 ) -> TreePicture:
     """The picture, with a footer that owns up to whatever was left out."""
-    if namer is None and not isinstance(game, TreeGame):
-        namer = action_name
+    names = {} if isinstance(game, TreeGame) else {p: action_name(p[-1]) for p in graph if p}
+    names |= {child: odds(p) for _, child, p in graph.edges(data="p") if p is not None}
     widest = {p: _letters(look.value) + spare * bool(graph.succ[p]) for p, look in looks.items()}
-    picture = TreePicture(ax, graph, widest, namer, game if boards else None)
+    picture = TreePicture(ax, graph, widest, names, game if boards else None)
     picture.show(looks)
     notes = []
     if hidden := sum(path not in graph for path in trace.visited) if trace else 0:
@@ -117,10 +115,6 @@ def make_picture(
 
 def _letters(text: str) -> float:
     return len(text) + 0.3 * sum(map(text.count, "≤≥−∞="))  # These are wider than a digit.
-
-
-def action_name(state: State, action: object) -> str:
-    return str(action).replace(", ", ",").strip("()")[:12]
 
 
 def window_notes(alpha: float | None, beta: float | None) -> tuple[str, str]:
