@@ -52,9 +52,10 @@ class TimedSeat(Seat):
 
     def __init__(self, agent: Agent, game: Game, seed: int, seconds: float) -> None:
         super().__init__(agent, game, seed)
-        self.seconds, self.child = seconds, Child()
+        self.seconds = seconds
 
     def start(self) -> None:
+        self.child = Child()  # No sooner: two start-ups at once would take another game's core.
         try:
             list(self.child.run(_sit, self.agent, self.game, self.seed, timeout=START_UP))
         except TimeoutError:
@@ -62,7 +63,6 @@ class TimedSeat(Seat):
 
     def move(self, state: State) -> Action:
         if self.child.process.poll() is not None:  # It had to be killed after its last move.
-            self.child = Child()
             self.start()
         timely: list[Action] = []
         try:
@@ -77,7 +77,8 @@ class TimedSeat(Seat):
         return timely[0]
 
     def finish(self) -> None:
-        self.child.close()
+        if hasattr(self, "child"):  # The other agent may have failed to start.
+            self.child.close()
 
 
 def seed_globals(seed: int) -> None:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+import psutil
 import pytest
 from support import gone
 
@@ -79,6 +80,29 @@ def test_start_is_off_the_clock_and_in_another_process():
 
     parent = os.getpid()
     assert play_game(Nim(1), Slow(), random_agent(), seconds=0.4).forfeit is None
+
+
+def test_a_games_agents_start_one_at_a_time_so_that_it_keeps_to_one_core(tmp_path):
+    class Census:
+        def start(self, game, seed):
+            family = psutil.Process().parent().children()
+            with (tmp_path / "counts").open("a") as file:
+                print(sum("serve()" in str(p.as_dict(["cmdline"])) for p in family), file=file)
+
+        def __call__(self, game, state):
+            return 1
+
+    assert play_game(Nim(1), Census(), Census(), seconds=5).forfeit is None
+    assert (tmp_path / "counts").read_text().split() == ["1", "2"]
+
+
+def test_an_agent_that_fails_to_start_forfeits():
+    def broken(game, state):
+        return 1
+
+    broken.start = lambda game, seed: 1 / 0
+    record = play_game(Nim(), broken, random_agent(), seconds=5)
+    assert record.winner is MIN and record.forfeit.startswith("raised ZeroDivisionError")
 
 
 def test_an_agents_own_children_are_ended(tmp_path):
