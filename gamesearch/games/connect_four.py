@@ -31,6 +31,11 @@ class ConnectFour(Game):
         steps = [min(2**i, self.k - 2**i) for i in range((self.k - 1).bit_length())]
         directions = (1, self.rows, self.rows + 1, self.rows + 2)
         self._shifts = [[direction * step for step in steps] for direction in directions]
+        # Multiplying by copies[i] lays four boards end to end, each moved i cells a different way.
+        self._copies: list[int] = []
+        if self.k == 4 and self._size <= 64:
+            lanes, width = list(enumerate(directions)), (self.cols + 4) * (self.rows + 1)
+            self._copies = [sum(1 << (n * width + i * d) for n, d in lanes) for i in range(4)]
 
     def _bit(self, row: int, col: int) -> int:
         return 1 << (col * (self.rows + 1) + self.rows - 1 - row)
@@ -75,12 +80,9 @@ class ConnectFour(Game):
         return score if player is MAX else -score
 
     def _has_line(self, discs: int) -> bool:
-        if self.k == 4:  # The usual case, written out: it is the hottest code in the course.
-            for one, two in self._shifts:
-                pairs = discs & discs >> one
-                if pairs and pairs & pairs >> two:
-                    return True
-            return False
+        if self._copies:  # The hottest code in the course tries all four directions at once.
+            a, b, c, d = self._copies
+            return (discs * a & discs * b & discs * c & discs * d) != 0
         for shifts in self._shifts:
             runs = discs
             for shift in shifts:

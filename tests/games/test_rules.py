@@ -94,6 +94,15 @@ def test_bitboards_agree_with_a_plain_grid(rows, cols, k, seed):
     assert game.parse(game.describe(state)) == state
 
 
+@pytest.mark.parametrize("rows, cols", [(1, 9), (9, 1), (2, 32), (3, 4), (6, 7), (8, 8), (9, 8)])
+def test_any_set_of_discs_wins_just_if_it_holds_a_line(rows, cols):
+    game, rng = ConnectFour(rows, cols), Random(0)
+    bits = [bit for row in game._bits for bit in row]
+    for _ in range(500):
+        discs = sum(rng.sample(bits, rng.randint(0, 2 * len(bits) // 3)))
+        assert game.utility((discs, 0), MAX) == any(discs & line == line for line in game.lines)
+
+
 @pytest.mark.parametrize(
     "row, winning",
     [
