@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from copy import copy
+from itertools import islice
 from typing import NamedTuple
 
 from ..arena.process import explain
@@ -32,7 +33,8 @@ class History:
         self.playouts: dict[int, tuple[list[Action], State]] = {}
         self.finished, self.problem = search.root.player is None, ""
         self._stats: dict[Node, list[Stats]] = defaultdict(list)
-        self._source = search.steps()
+        self._nodes_at: dict[State, list[Node]] = defaultdict(list)
+        self._source, self._proofs_noted = search.steps(), 0
         self._note(self.root, 0)
         self._spy = copy(self.game)  # A simulation plays on this, which notes each state's origin.
         vars(self._spy).update(result=self._result, is_terminal=self._is_terminal)
@@ -85,11 +87,18 @@ class History:
         else:
             for node in selected.children if done.phase == "expansion" else done.node.lineage():
                 self._note(node, number)
+        proofs = self.search.proofs  # A proof serves each node with its state, on the path or off.
+        for state in islice(reversed(proofs), len(proofs) - self._proofs_noted):
+            for node in self._nodes_at.get(state, ()):
+                self._note(node, number)
+        self._proofs_noted = len(proofs)
         self.steps.append(done)
 
     def _note(self, node: Node, step: int) -> None:
         past = self._stats[node]
         now = Stats(step, node.visits, node.total, self._verdict(node))
+        if not past:
+            self._nodes_at[node.state].append(node)
         if not past or past[-1][1:] != now[1:]:
             past.append(now)
 

@@ -72,6 +72,16 @@ def test_a_proven_move_is_labelled_for_whoever_made_it():
     assert history.stats(history.root, 999).proven == "wins"
 
 
+@pytest.mark.parametrize("game", [Nim(13), Ledge(), TicTacToe()], ids=repr)
+def test_a_proof_shows_at_once_on_every_node_with_that_state(game):
+    history = viz.step_mcts(game, prove=True)._history
+    for step in range(1, 1000):
+        step = history.reach(step)
+        for node in history._stats:
+            proven = node.state in history.search.proofs
+            assert bool(history.stats(node, step).proven) == proven
+
+
 def test_going_back_restores_the_picture():
     for stepper in viz.step_search(trace(alphabeta, TreeGame(TEXTBOOK))), viz.step_mcts(Nim()):
         pictures = [stepper.go(step) or stepper.picture for step in (3, 4, 500, 4, 3)]
