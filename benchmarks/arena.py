@@ -32,6 +32,10 @@ def isolation_uct() -> Iterator[str]:
     yield _contest("UCT", isolation_agents()["UCT"], BASELINES, 100, 0.15)
 
 
+def isolation_compiled() -> Iterator[str]:
+    yield _contest("fast.uct", agent(fast.uct, seconds=0.1, c=0.7), BASELINES, 100, 0.15)
+
+
 def blitz() -> Iterator[str]:
     yield _contest("fast.uct", agent(fast.uct, seconds=0.01, c=0.7), ("Minimax",), 200, 0.025)
 
@@ -48,4 +52,4 @@ def overheads() -> Iterator[str]:
     yield f"the clock adds {(clocked - free) / 5:.2f} ms a move, over 5,000 moves with start-up"
 
 
-BENCHMARKS = [isolation_alphabeta, isolation_uct, blitz, overheads]
+BENCHMARKS = [isolation_alphabeta, isolation_uct, isolation_compiled, blitz, overheads]

@@ -123,13 +123,15 @@ def _solve_set(rows: list[list[str]]) -> str:
 
 
 TABLE = """
-import resource, time
+import re, time
 from gamesearch import fast
 from gamesearch.games import ConnectFour
 began = time.perf_counter()
 table = fast.solve(ConnectFour(5, 5))
+# Not getrusage, whose peak is inherited from the process that started this one.
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
 print(f"5x5: {len(table):,} positions, value {table[0, 0]}, {time.perf_counter() - began:.1f} s,",
-      f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f} MB", end="")
+      f"peak {peak / 1e6:.0f} MB", end="")
 """
 
 
