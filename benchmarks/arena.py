@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
-from gamesearch import fast, uct
+from gamesearch import Game, fast, uct
 from gamesearch.arena import agent, isolation_agents, play_game, tournament
 from gamesearch.games import Isolation, Nim
 
@@ -36,8 +37,22 @@ def isolation_compiled() -> Iterator[str]:
     yield _contest("fast.uct", agent(fast.uct, seconds=0.1, c=0.7), BASELINES, 100, 0.15)
 
 
+class Careful:
+    """Compiled UCT that answers after 1 ms, in case its 18 ms search is held up past the limit."""
+
+    def __init__(self) -> None:
+        self.stages: list[Any] = [agent(fast.uct, seconds=s, c=0.7) for s in (0.001, 0.018)]
+
+    def start(self, game: Game, seed: int) -> None:
+        for stage in self.stages:
+            stage.start(game, seed)
+
+    def __call__(self, game: Game, state: Any) -> Iterator[Any]:
+        return (stage(game, state) for stage in self.stages)
+
+
 def blitz() -> Iterator[str]:
-    yield _contest("fast.uct", agent(fast.uct, seconds=0.01, c=0.7), ("Minimax",), 200, 0.025)
+    yield _contest("fast.uct", Careful(), ("Minimax",), 200, 0.025)
 
 
 def overheads() -> Iterator[str]:
