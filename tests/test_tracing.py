@@ -102,7 +102,7 @@ def test_failures_keep_the_partial_trace_and_restore_the_tracer():
         trace(broken, Countdown())
     assert caught.value.trace.visited == [("down",)]
     for search in stubborn, gs.minimax:
-        with pytest.raises(ValueError, match="max_nodes="):
+        with pytest.raises(ValueError, match="max_nodes=50"):
             trace(search, TicTacToe(), max_nodes=50)
     with pytest.raises(ValueError, match="one depth at a time"):
         trace(gs.iterative_deepening, ConnectFour(), seconds=1)

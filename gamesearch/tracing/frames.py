@@ -63,8 +63,9 @@ def source(event: Event, line: int = 0) -> str:
 class Follower:
     """Turns the wrapped game's notices and Python's trace events into `events`."""
 
-    def __init__(self, game: Game, window: tuple[str, str], lines: int) -> None:
-        self.game, self.window, self.lines_left = game, window, lines
+    def __init__(self, game: Game, window: tuple[str, str], max_nodes: int) -> None:
+        self.game, self.window, self.max_nodes = game, window, max_nodes
+        self.lines_left = 100 * max_nodes
         self.negations = 0  # Nodes that returned minus a child's answer, less those that kept one.
         self.events: list[Event] = []
         self.stack: list[Call] = []
@@ -217,8 +218,8 @@ class Follower:
             return search(*args, **options)
         except OverBudget:
             raise ValueError(
-                "the search outgrew max_nodes=, or is stuck in a loop: give it a depth=, start "
-                "from a later state, or use count_nodes"
+                f"the search outgrew max_nodes={self.max_nodes:,}, or is stuck in a loop: give it "
+                "a depth=, start from a later state, or use count_nodes"
             ) from None
         finally:
             sys.settrace(earlier)

@@ -60,7 +60,7 @@ def trace(
     if isgeneratorfunction(searcher):
         raise TypeError("a generator cannot be traced: trace one depth at a time, with depth=")
     watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
-    follower = Follower(game, window, lines=100 * max_nodes)
+    follower = Follower(game, window, max_nodes)
     watched._notify = follower.notify
     watched._restart = follower.restart if searcher is iterative_deepening else None
     record = Trace(game, watched._root, follower.events, options.get("depth"))
