@@ -82,7 +82,8 @@ def tournament(args: argparse.Namespace) -> None:
         print(f"Left out: {name} {problem}", file=sys.stderr)
     if args.baselines:
         names = ["Random", "Greedy", "Minimax"] if args.game == "isolation" else ["Random"]
-        agents |= {f"{name} (baseline)": arena.isolation_agents()[name] for name in names}
+        stock = arena.isolation_agents()
+        agents |= {f"{name} (baseline)": stock[name] for name in names}
     with ExitStack() as stack:
         if args.scheduler:
             from distributed import Client

@@ -62,6 +62,7 @@ def unquiet(game: Game | None, state: Subtree) -> list[int]:
 
 def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = False) -> float:
     """The tree's value, searched to `depth`; with `quiet`, by quiescence search alone."""
+    limit = depth + {"too deep": 1, "too shallow": -1, "no limit": inf}.get(mistake, 0)
 
     def mover(node: Subtree, ply: int) -> Player:
         first = MAX if mistake == "alternation from MAX" or top.player is CHANCE else top.player
@@ -76,7 +77,6 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
         )
 
     def search(node: Subtree, ply: int) -> float:
-        limit = depth + {"too deep": 1, "too shallow": -1, "no limit": inf}.get(mistake, 0)
         if not node.children and not (mistake == "guess at the end" and (quiet or ply >= limit)):
             flipped = mistake == "mover's utility" and node.player is MIN
             return -node.value if flipped else node.value

@@ -104,13 +104,13 @@ class Examiner:
     def any_game(self, corpus: list[Subtree]) -> None:
         """The trees again, below another root and with other actions."""
         for tree in corpus[::4]:
-            cause = "it starts from game.initial, or uses a position in the list as the action"
+            best = [a if a is None else 10 + a for a in self.best_actions(tree)]
             with suppress(Wrong):
                 run = self._run(tree, self.depth, Renumbered([tree, 99]))
-                best = [a if a is None else 10 + a for a in self.best_actions(tree)]
-                cause *= not (close(run.value, self.expected(tree)) and run.action in best)
-            if cause:
-                raise Wrong("it fails in mid-game, when the actions are 10, 11 and 12", cause)
+                if close(run.value, self.expected(tree)) and run.action in best:
+                    continue
+            cause = "it starts from game.initial, or uses a position in the list as the action"
+            raise Wrong("it fails in mid-game, when the actions are 10, 11 and 12", cause)
 
     def fails(self, fault: str, tree: Subtree) -> bool:
         return self.fault(tree, fault == "pruning") == fault

@@ -158,10 +158,8 @@ class TreePicture:
         self.drop[path] = 12 + min(height, width * inset.get_data_ratio())
 
     def label_edges(self, level: list[Path]) -> None:
-        names, along = (
-            {path: self.names.get(path, "") for path in level},
-            0.66 if self.boards else 0.6,
-        )
+        names = {path: self.names.get(path, "") for path in level}
+        along = 0.66 if self.boards else 0.6
         letters = 0.62 * max(map(len, names.values()), default=0)
         size = min(10.5, (along * self.gap(level) - 3) / max(letters, 1))
         for path, name in names.items() if size >= SMALLEST and self.rise >= 44 else ():
