@@ -3,6 +3,7 @@ name: gamesearch
 channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11
+  - anywidget>=0.9.13
   - chess>=1.11
   - cloudpickle>=3
   - ipywidgets>=8.1

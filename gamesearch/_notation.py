@@ -1,7 +1,11 @@
 """Numbers and moves as a textbook prints them."""
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from math import isinf
+from math import isfinite, isinf
+
+Numerals = Callable[[float | None], str]
+TYPED = 7  # A number with no more figures than this may be someone's own, and is not rounded.
 
 
 def num(value: float | None) -> str:
@@ -18,6 +22,31 @@ def num(value: float | None) -> str:
     return "−" + text if value < 0 and text != "0" else text
 
 
+def numerals(values: Iterable[float | None] = ()) -> Numerals:
+    """A `num` for one picture: with enough figures to tell these values apart.
+
+    Values that differ only by floating-point error, in the 13th figure, still look alike.
+    """
+    distinct = {_rounded(value, 12) for value in values if value is not None and isfinite(value)}
+    figures = 3
+
+    def write(value: float | None) -> str:
+        if value is None or not isfinite(value):
+            return num(value)
+        value = _rounded(value, 12) if abs(value) > 1e-14 else 0
+        if value != _rounded(value, TYPED):
+            value = _rounded(value, max(figures + (abs(value) > 10), len(str(abs(int(value))))))
+        return f"{value:.12g}".replace("-", "−")
+
+    while figures < 12 and len(set(map(write, distinct))) < len(distinct):
+        figures += 1
+    return write
+
+
+def _rounded(value: float, figures: int) -> float:
+    return float(f"{float(value):.{figures}g}")
+
+
 def odds(p: float) -> str:
     fraction = Fraction(p).limit_denominator(36)
     return str(fraction) if abs(fraction - p) < 1e-12 and abs(round(p, 2) - p) > 1e-9 else num(p)
@@ -28,4 +57,8 @@ def plural(count: int, one: str, many: str) -> str:
 
 
 def action_name(action: object) -> str:
-    return str(action).replace(", ", ",").strip("()")[:12]
+    """A move as pictures and captions both name it: (1, 2) is "1,2"."""
+    name = " ".join(str(action).split())
+    if isinstance(action, tuple):
+        name = ",".join(map(str, action))
+    return name if len(name) <= 16 else name[:15] + "…"

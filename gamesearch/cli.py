@@ -92,7 +92,7 @@ def tournament(args: argparse.Namespace) -> None:
             stack.enter_context(joblib.parallel_config(backend="dask"))
         settings = {name: getattr(args, name) for name in ("games", "seconds", "seed", "log")}
         results = arena.tournament(GAMES[args.game](), agents, n_jobs=args.jobs, **settings)
-    for name, reason in sorted(set(results._forfeits())):
+    for name, reason in sorted(set(results.forfeits())):
         print(f"Forfeit: {name} {reason}", file=sys.stderr)
     print(results.standings().to_string(), flush=True)  # First, in case the file is locked.
     results.to_csv(args.output, overwrite=args.force)

@@ -7,6 +7,8 @@ from enum import Enum
 from reprlib import repr as brief
 from typing import Any
 
+from ._notation import action_name
+
 State = Any  # Anything immutable and hashable.
 Action = Any  # Anything hashable.
 
@@ -75,6 +77,18 @@ class Game(ABC):
     def describe(self, state: State) -> str:
         """The state as text, for people. Drawings fall back on it."""
         return str(state)
+
+    def describe_player(self, player: Player) -> str:
+        """How to tell the player's pieces in the picture, such as "red (X)"."""
+        return str(player)
+
+    def describe_move(self, state: State, action: Action) -> str:
+        """A move or a roll in the past tense, to follow the name of whoever made it."""
+        return f"{'gave' if self.player(state) is CHANCE else 'played'} {action_name(action)}"
+
+    def picture(self, state: State) -> Sequence[Any]:
+        """Shapes from `gamesearch.shapes`. Given none, drawings use `grid` or `describe`."""
+        return ()
 
     def play(self, actions: Iterable[Action]) -> State:
         """The state after these actions from `initial`. Each one is validated."""

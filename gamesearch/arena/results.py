@@ -38,36 +38,39 @@ def read_log(path: FileName, game: Game | None = None) -> "Results":
 
 
 class Results:
-    """`games` has a row a game. A draw counts as half a win in scores and ratings."""
+    """`games` has a row a game, and `rows` the same as dicts. `played[a, b]` counts a pair's.
+
+    A draw counts as half a win in scores and ratings.
+    """
 
     def __init__(self, game: Game | None, names: list[str], rows: Iterable[log.Row]) -> None:
         from pandas import DataFrame
 
         self.game, self.names = game, names
-        self._rows = sorted(rows, key=lambda row: row["number"])
-        self.games = DataFrame(self._rows, columns=[*log.FIELDS, "worker"]).set_index("number")
-        self._played: Counter[tuple[str, str]] = Counter()
+        self.rows = sorted(rows, key=lambda row: row["number"])
+        self.games = DataFrame(self.rows, columns=[*log.FIELDS, "worker"]).set_index("number")
+        self.played: Counter[tuple[str, str]] = Counter()
         self._won: Counter[tuple[str, str]] = Counter()
-        for row in self._rows:
+        for row in self.rows:
             for pair in permutations((row["first"], row["second"])):
-                self._played[pair] += 1
+                self.played[pair] += 1
                 self._won[pair] += row["winner"] == pair[0]
 
     def _points(self, name: str, other: str) -> float:
-        return (self._played[name, other] + self._won[name, other] - self._won[other, name]) / 2
+        return (self.played[name, other] + self._won[name, other] - self._won[other, name]) / 2
 
     def score(self, name: str, opponent: str) -> tuple[float, float, float]:
         """One agent's share of the points against another, with its 95% interval."""
-        if not self._played[name, opponent]:
+        if not self.played[name, opponent]:
             raise ValueError(f"{name!r} did not play {opponent!r}; the agents are {self.names}")
-        return interval(self._points(name, opponent), self._played[name, opponent])
+        return interval(self._points(name, opponent), self.played[name, opponent])
 
     def win_rates(self) -> "DataFrame":
         """Each row's score against each column, as text: "90% (70–97)"."""
         from pandas import DataFrame
 
         table = DataFrame("", index=self.names, columns=self.names)
-        for pair in +self._played:
+        for pair in +self.played:
             share, low, high = self.score(*pair)
             table.loc[pair] = f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})"
         return table.rename_axis("agent")
@@ -78,12 +81,12 @@ class Results:
         Each pairing gets one imaginary draw, so that a perfect score has a finite rating.
         """
         strength = dict.fromkeys(self.names, 1.0)
-        rivals = {a: [b for b in self.names if self._played[a, b]] for a in self.names}
+        rivals = {a: [b for b in self.names if self.played[a, b]] for a in self.names}
         points = {a: sum(self._points(a, b) + 0.5 for b in rivals[a]) for a in self.names}
         for _ in range(2000):  # Zermelo's iteration.
             before = dict(strength)
             for a in filter(rivals.get, self.names):
-                pulls = [(self._played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]]
+                pulls = [(self.played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]]
                 strength[a] = points[a] / sum(pulls)
             if all(abs(strength[a] / before[a] - 1) < 1e-8 for a in self.names):
                 break
@@ -96,18 +99,19 @@ class Results:
 
         rows = []
         for name, rating in sorted(self.ratings().items(), key=lambda item: -round(item[1], 3)):
-            games = sum(self._played[name, other] for other in self.names)
+            games = sum(self.played[name, other] for other in self.names)
             won = sum(self._won[name, other] for other in self.names)
             lost = sum(self._won[other, name] for other in self.names)
-            forfeits = sum(who == name for who, _ in self._forfeits())
+            forfeits = sum(who == name for who, _ in self.forfeits())
             score = interval((games + won - lost) / 2, games) if games else (None,) * 3
             drawn = games - won - lost
             rows.append((name, round(rating), games, won, drawn, lost, forfeits, *score))
         columns = "agent rating games won drawn lost forfeits score low high"
         return DataFrame(rows, columns=columns.split()).set_index("agent").round(3)
 
-    def _forfeits(self) -> list[tuple[str, str]]:
-        lost = (row for row in self._rows if row["forfeit"])
+    def forfeits(self) -> list[tuple[str, str]]:
+        """Who forfeited each forfeited game, and how."""
+        lost = (row for row in self.rows if row["forfeit"])
         return [(r["second" if r["winner"] == r["first"] else "first"], r["forfeit"]) for r in lost]
 
     def actions(self, number: int) -> list[Action]:
@@ -129,7 +133,7 @@ class Results:
         """The seconds that each of an agent's moves took."""
         return [
             seconds
-            for row in self._rows
+            for row in self.rows
             for seconds, seat in zip(row["times"], row.get("seats", ""), strict=False)
             if seat != "-" and row["first" if seat == "1" else "second"] == name
         ]
@@ -141,7 +145,7 @@ class Results:
             file.write(table.to_csv(quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig"))
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self._rows)} games between {len(self.names)} agents>"
+        return f"<Results of {len(self.rows)} games between {len(self.names)} agents>"
 
 
 def _as_text(name: Any) -> str:

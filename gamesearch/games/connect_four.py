@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from ..game import MAX, MIN, Game, Player, whole
+from . import pictures
 from .text import MAX_SIDE, read_grid, read_numbers
 from .tictactoe import lines_of
 
@@ -17,6 +18,7 @@ class ConnectFour(Game):
     """
 
     initial = (0, 0)
+    picture = pictures.connect_four
 
     def __init__(self, rows: int = 6, cols: int = 7, k: int = 4) -> None:
         self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
@@ -117,6 +119,9 @@ class ConnectFour(Game):
 
     def describe(self, state: Board) -> str:
         return "\n".join(self.grid(state))
+
+    def describe_player(self, player: Player) -> str:
+        return "red (X)" if player is MAX else "yellow (O)"
 
     def from_moves(self, text: str) -> Board:
         """The state after a move string such as "4453", whose columns count from 1."""

@@ -1,6 +1,7 @@
 """Knight's Isolation."""
 
 from ..game import MAX, MIN, Game, Player, whole
+from . import pictures
 from .text import MAX_SIDE
 
 Cell = tuple[int, int]
@@ -17,6 +18,7 @@ class Isolation(Game):
     """
 
     initial = (0, UNPLACED, UNPLACED)
+    picture = pictures.isolation
 
     def __init__(self, rows: int = 9, cols: int = 11) -> None:
         self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
@@ -63,6 +65,9 @@ class Isolation(Game):
 
     def describe(self, state: Board) -> str:
         return "\n".join(self.grid(state))
+
+    def describe_player(self, player: Player) -> str:
+        return "the solid blue knight" if player is MAX else "the hollow red knight"
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_decoded": {}}  # Do not send the cache to worker processes.

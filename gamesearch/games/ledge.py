@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..game import MAX, Game, Player, whole
+from . import pictures
 from .text import MAX_SIDE, read_numbers
 
 EMPTY, GOLD = 0, 2
@@ -16,6 +17,8 @@ class Ledge(Game):
     A row has 0 for empty, 1 for copper and one 2 for gold. A coin cannot pass or land on
     another. An action is (from, to), or (0, None) to pick up. A state is (cells, mover).
     """
+
+    picture = pictures.ledge
 
     def __init__(self, row: str | Sequence[int] = "0001020010") -> None:
         if not hasattr(row, "__len__"):
@@ -56,3 +59,8 @@ class Ledge(Game):
 
     def describe(self, state: Row) -> str:
         return "".join(map(str, state[0]))
+
+    def describe_move(self, state: Row, action: Move) -> str:
+        source, target = action
+        coin = "the gold" if state[0][source] == GOLD else "a copper"
+        return f"picked up {coin}" if target is None else f"slid {coin} from {source} to {target}"

@@ -1,12 +1,15 @@
 """Nim with one pile."""
 
 from ..game import MAX, Game, Player, whole
+from . import pictures
 
 Pile = tuple[int, Player]
 
 
 class Nim(Game):
     """Take 1 to `max_take` stones; whoever takes the last wins. A state is (stones, mover)."""
+
+    picture = pictures.nim
 
     def __init__(self, stones: int = 10, max_take: int = 3) -> None:
         self.stones = whole("stones", stones, 0)
@@ -31,3 +34,6 @@ class Nim(Game):
 
     def describe(self, state: Pile) -> str:
         return f"{state[0]} left"
+
+    def describe_move(self, state: Pile, action: int) -> str:
+        return f"took {action}"

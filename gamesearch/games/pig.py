@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..game import CHANCE, MAX, MIN, Game, Player, whole
+from . import pictures
 
 DIE = tuple((face, 1 / 6) for face in range(1, 7))
 
@@ -22,6 +23,7 @@ class Pig(Game):
     """
 
     initial = Turn(MAX, 0, 0)
+    picture = pictures.pig
 
     def __init__(self, goal: int = 100) -> None:
         self.goal = whole("goal", goal, 1)
@@ -56,3 +58,15 @@ class Pig(Game):
     def describe(self, state: Turn) -> str:
         banked = {state.mover: state.mine, state.mover.opponent: state.theirs}
         return f"MAX {banked[MAX]}, MIN {banked[MIN]}\n{state.mover} has {state.total} at risk"
+
+    def describe_player(self, player: Player) -> str:
+        return "the blue bar" if player is MAX else "the red bar"
+
+    def describe_move(self, state: Turn, action: str | int) -> str:
+        if action == "roll":
+            return "rolled"
+        if action == "hold":
+            return f"held, and banked {state.total}"
+        if action == 1:
+            return f"gave ⚀ 1: bust, and {state.total} lost"
+        return f"gave {'⚀⚁⚂⚃⚄⚅'[int(action) - 1]} {action}: {state.total + int(action)} at risk"

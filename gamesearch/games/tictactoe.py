@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from ..game import MAX, MIN, Game, Player, whole
+from . import pictures
 from .text import MAX_SIDE, read_grid
 
 Cell = tuple[int, int]
@@ -21,6 +22,8 @@ def lines_of(rows: int, cols: int, k: int) -> list[tuple[Cell, ...]]:
 
 class TicTacToe(Game):
     """Get k in a row. X is MAX. A state is the cells in reading order, like "XX.OO.X.."."""
+
+    picture = pictures.tictactoe
 
     def __init__(self, rows: int = 3, cols: int = 3, k: int = 3) -> None:
         self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
@@ -60,6 +63,9 @@ class TicTacToe(Game):
 
     def describe(self, state: str) -> str:
         return "\n".join(self.grid(state))
+
+    def describe_player(self, player: Player) -> str:
+        return "X" if player is MAX else "O"
 
     def parse(self, text: str) -> str:
         """The state in a diagram such as "XX. OO. X..". An impossible one is refused."""

@@ -67,7 +67,7 @@ def trace(
     try:
         record.result = follower.run(searcher, watched, watched._root, **_wrapped(watched, options))
     except Exception as error:
-        record._unfinished = True
+        record.error = error
         vars(error)["trace"] = record
         raise
     finally:
@@ -81,12 +81,17 @@ def _wrapped(watched: Watched, options: dict[str, Any]) -> dict[str, Any]:
 
 
 class Trace:
-    """A recorded search. Nodes are tuples of actions from the root."""
+    """A recorded search from `state`. Nodes are tuples of actions from the root.
+
+    `events` are its moments in order, `depth` is the limit that it was given, and `error` is
+    what stopped it, if it did not finish.
+    """
 
     def __init__(self, game: Game, top: Handle, events: list[Event], depth: int | None) -> None:
-        self.game, self._top, self._events, self._depth = game, top, events, depth
+        self.game, self.state, self.events, self.depth = game, top._state, events, depth
+        self._top = top
         self.result: Any = None
-        self._unfinished = False
+        self.error: Exception | None = None
 
     @cached_property
     def graph(self) -> "networkx.DiGraph":
@@ -112,7 +117,7 @@ class Trace:
                 else:
                     state = self.game.result(node._state, action)
                     graph.nodes[child].update(status="pruned", state=state)
-        for event in self._events:
+        for event in self.events:
             data = graph.nodes[event.path]
             if event.kind in ("enter", "leaf") and event.alpha is not None:
                 data.setdefault("alpha", event.alpha)
@@ -127,12 +132,12 @@ class Trace:
     @property
     def visited(self) -> list[Path]:
         """The nodes that the searcher looked at, in the order that it first did."""
-        return list(dict.fromkeys(e.path for e in self._events if e.kind in ("enter", "leaf")))
+        return list(dict.fromkeys(e.path for e in self.events if e.kind in ("enter", "leaf")))
 
     @property
     def leaves(self) -> list[Path]:
         """The nodes whose utility or evaluation it asked for, in order."""
-        return [event.path for event in self._events if event.kind == "leaf"]
+        return [event.path for event in self.events if event.kind == "leaf"]
 
     @property
     def pruned(self) -> list[Path]:
@@ -149,7 +154,7 @@ class Trace:
     def _edges(self, node: Handle) -> list[Action]:
         if not node._children:  # A leaf, the horizon or a cache hit: nothing below was pruned.
             return []
-        known = {*node._children, *(() if self._unfinished else node._moves)}
+        known = {*node._children, *(() if self.error else node._moves)}
         legal = branches(self.game, node._state)
         return [a for a in dict.fromkeys([*legal, *node._children]) if a in known]
 
@@ -175,7 +180,7 @@ class Trace:
         else:
             return
         known[node._path] = low, high
-        if low == high and not self._unfinished:
+        if low == high and not self.error:
             data.setdefault("value", low)
         if "value" in data:
             value = data["value"]

@@ -155,6 +155,9 @@ class Watched(Game):
     def describe(self, state: Handle) -> str:
         return self._game.describe(unwrap(state))
 
+    def picture(self, state: Handle) -> Sequence[Any]:
+        return self._game.picture(unwrap(state))
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name == "_game":
             raise AttributeError(name)

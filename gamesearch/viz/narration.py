@@ -19,7 +19,7 @@ class Narrator:
         self.sentences: list[str] = []
         self.latest: dict[Path, Event] = {}
         self.answers: dict[Path, float | None] = {}  # What each node last handed to its parent.
-        for event in trace._events:
+        for event in trace.events:
             before = self.latest.get(event.path, event)
             if event.v is None and event.kind != "enter":
                 event = replace(event, v=self.running_value(event, before))
@@ -98,14 +98,14 @@ class Narrator:
 
     def say_done(self) -> str:
         trace, game = self.trace, self.trace.game
-        if trace._unfinished:
+        if trace.error:
             return "The search stopped here, with an error."
         value = getattr(trace.result, "value", self.nodes[()].get("value"))
         action = getattr(trace.result, "action", None)
         move = "" if action is None else f" and the chosen move is {action!r}"
         seen = plural(len(trace.leaves), "leaf", "leaves")
         tops = [path for path in trace.graph if not searched(trace, path)]
-        if isinstance(game, TreeGame) and trace._depth is None:
+        if isinstance(game, TreeGame) and trace.depth is None:
             cut = plural(sum(len(self.nodes[p]["state"].leaves()) for p in tops), "leaf", "leaves")
         else:
             cut = plural(len(tops), "branch", "branches")

@@ -51,7 +51,7 @@ def _edges(game: Game, graph: nx.DiGraph, path: Path, trace: Trace | None, reach
     state = graph.nodes[path]["state"]
     if trace and searched(trace, path):
         return [child[-1] for child in trace.graph.succ[path]]
-    if trace and (len(path) >= reach or graph.nodes[path]["ply"] >= (trace._depth or inf)):
+    if trace and (len(path) >= reach or graph.nodes[path]["ply"] >= (trace.depth or inf)):
         return []
     return branches(game, state)
 

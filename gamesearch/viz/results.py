@@ -20,7 +20,7 @@ def plot_heat_map(results: Results, *, ax: Axes | None = None) -> Axes:
     size = min(10, 3 + 0.55 * len(names))
     ax = ax or panels(width=size + 1.5, height=size - 1)
     scores = np.full((len(names), len(names)), np.nan)
-    for name, opponent in +results._played:
+    for name, opponent in +results.played:
         y, x = names.index(name), names.index(opponent)
         scores[y, x] = share = results.score(name, opponent)[0]
         if len(names) <= 16:
@@ -61,7 +61,7 @@ class Replay(Stepper):
     def __init__(self, results: Results) -> None:
         self._results = results
         titles = {
-            f"{r['number']}: {r['first']} v {r['second']}": r["number"] for r in results._rows
+            f"{r['number']}: {r['first']} v {r['second']}": r["number"] for r in results.rows
         }
         self.game = w.Dropdown(description="Game", options=titles)
         self.game.observe(lambda _: self._load(), "value")
@@ -70,7 +70,7 @@ class Replay(Stepper):
 
     def _load(self) -> None:
         self._actions = self._results.actions(self.game.value)
-        self._row = self._results._rows[self.game.index]
+        self._row = self._results.rows[self.game.index]
         self._restart(len(self._actions))
 
     def _say(self, step: int) -> str:

@@ -57,24 +57,24 @@ def type_a_tree(
 class SearchStepper(Stepper):
     def load(self, trace: Trace) -> None:
         narrator = Narrator(trace)
-        self._trace, self._events, self._sentences = trace, narrator.events, narrator.sentences
-        self._graph = fitted(trace.game, trace._top._state, trace, 720 / style.zoom)
+        self._trace, self.events, self._sentences = trace, narrator.events, narrator.sentences
+        self._graph = fitted(trace.game, trace.state, trace, 720 / style.zoom)
         self._final = final_looks(trace.game, self._graph, trace)
         self._times: dict[Path, list[int]] = defaultdict(list)  # The steps at each node.
-        for step, event in enumerate(self._events):
+        for step, event in enumerate(self.events):
             self._times[event.path].append(step)
         self.size = (10, height(self._graph) - 0.1)
         self._figure = offscreen(*self.size)
         self._live = self._draw(self._figure, 0, top=1)
-        self._restart(len(self._events))
+        self._restart(len(self.events))
 
     def _say(self, step: int) -> str:
         return self._sentences[step]
 
     def _detail(self, step: int) -> str:
-        if not self._events:
+        if not self.events:
             return ""
-        event = self._events[min(step, len(self._events) - 1)]
+        event = self.events[min(step, len(self.events) - 1)]
         values = f"v = {num(event.v)}"
         if event.alpha is not None or self._trace.pruned:  # Minimax has no window to be unknown.
             values = f"α = {num(event.alpha)}, β = {num(event.beta)}, {values}"
@@ -87,8 +87,8 @@ class SearchStepper(Stepper):
         ax, trace = figure.add_axes((0.005, 0, 0.99, top)), self._trace
         picture = make_picture(ax, trace.game, self._graph, trace, self._final, spare=1)
         picture.show(self._looks(step))
-        if top < 1 and step < len(self._events):  # A page has no widget to show the code.
-            line = "▶ " + source(self._events[step])
+        if top < 1 and step < len(self.events):  # A page has no widget to show the code.
+            line = "▶ " + source(self.events[step])
             figure.text(0.015, top + 0.02, line, family="monospace", color=GREY, parse_math=False)
         return picture
 
@@ -97,9 +97,9 @@ class SearchStepper(Stepper):
         return self._figure
 
     def _looks(self, step: int) -> dict[Path, Look]:
-        if step == len(self._events) and not self._trace._unfinished:
+        if step == len(self.events) and not self._trace.error:
             return self._final
-        here = self._events[min(step, len(self._events) - 1)].path if self._events else ()
+        here = self.events[min(step, len(self.events) - 1)].path if self.events else ()
         while here not in self._graph:  # The search is inside a folded part.
             here = here[:-1]
         looks: dict[Path, Look] = {}
@@ -107,7 +107,7 @@ class SearchStepper(Stepper):
         for path, final in self._final.items():  # Parents come first.
             times = self._times.get(path, [])
             past = bisect_right(times, step)
-            event = self._events[times[past - 1]] if past else None
+            event = self.events[times[past - 1]] if past else None
             active = path == here[: len(path)]
             if event is None and path[:-1] in closed:
                 looks[path] = final if final.tone == "faded" else Look(value=final.value)

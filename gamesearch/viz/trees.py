@@ -36,7 +36,7 @@ def draw_tree(
     `horizon` rules a line below that level.
     """
     if isinstance(source, Trace):
-        trace, game, state = source, source.game, source._top._state
+        trace, game, state = source, source.game, source.state
     else:
         trace, game, state = None, source, root(source, state)
     depth = None if depth is None else whole("depth", depth, 0)
@@ -151,7 +151,7 @@ def best_line(trace: Trace) -> set[Path]:
     """The chosen move and the best replies to it. At a chance node, the line forks."""
     graph, line, stack = trace.graph, set(), [()]
     order = {path: number for number, path in enumerate(trace.visited)}
-    while stack and not trace._unfinished:
+    while stack and not trace.error:
         line.add(path := stack.pop())
         children = [child for child in graph.succ[path] if "value" in graph.nodes[child]]
         chosen = (getattr(trace.result, "action", None),)

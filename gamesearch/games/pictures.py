@@ -1,0 +1,156 @@
+"""How the course's games look. Each function is the `picture` method of one game."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+from typing import Any
+
+from ..game import MAX, MIN, State
+from ..shapes import Circle, Coordinate, Line, Polygon, Rect, Shape, Text
+
+MOST_NUMBERED = 20  # Rows or columns. Beyond this, coordinates would be too small to read.
+MOST_STONES = 400
+COLOURS = {"X": "blue", "O": "red"}
+Grid = Sequence[Sequence[str]]
+
+
+def cells(grid: Grid) -> list[tuple[int, int, str]]:
+    """(row, column, mark) for each cell, in reading order."""
+    return [(row, col, mark) for row, marks in enumerate(grid) for col, mark in enumerate(marks)]
+
+
+def coordinates(rows: int, cols: int, number_rows: bool = True) -> list[Shape]:
+    """Column numbers below a board, and row numbers to its left."""
+    if max(rows, cols) > MOST_NUMBERED:
+        return []
+    size = min(0.5, 0.16 + 0.03 * max(rows, cols))
+    shapes: list[Shape] = [
+        Coordinate(col, rows - 0.5 + 0.8 * size, str(col), size=size) for col in range(cols)
+    ]
+    if number_rows:
+        shapes += [Coordinate(-0.5 - 0.8 * size, row, str(row), size=size) for row in range(rows)]
+    return shapes
+
+
+def squares(grid: Grid) -> list[Shape]:
+    """Any grid of marks. Its squares offer the actions (row, col)."""
+    shapes: list[Shape] = [Rect(col, row, action=(row, col)) for row, col, _ in cells(grid)]
+    for row, col, mark in cells(grid):
+        if mark.strip() not in ("", "."):
+            size = 0.8 if len(mark) == 1 else 1.2 / len(mark)
+            shapes.append(Text(col, row, mark, size=size, colour=COLOURS.get(mark, "ink")))
+    return shapes + coordinates(len(grid), max(map(len, grid)))
+
+
+def winning_lines(grid: Grid, k: int) -> list[Shape]:
+    """A stroke through each run of k equal marks."""
+    marks = {(row, col): mark for row, col, mark in cells(grid) if mark in COLOURS}
+    strokes: list[Shape] = []
+    for (row, col), mark in marks.items():
+        for down, right in (0, 1), (1, 0), (1, 1), (1, -1):
+            if all(marks.get((row + i * down, col + i * right)) == mark for i in range(1, k)):
+                ends = [(col + i * right, row + i * down) for i in (-0.3, k - 0.7)]
+                strokes.append(Line(ends, thickness=0.12, opacity=0.75))
+    return strokes
+
+
+def tictactoe(game: Any, state: State) -> list[Shape]:
+    grid = game.grid(state)
+    return squares(grid) + winning_lines(grid, game.k)
+
+
+def connect_four(game: Any, state: State) -> list[Shape]:
+    grid, rows, cols = game.grid(state), game.rows, game.cols
+    shapes: list[Shape] = [
+        Rect((cols - 1) / 2, (rows - 1) / 2, cols, rows, fill="#0072B2", outline="none")
+    ]
+    for col in range(cols):  # A click anywhere in a column plays it.
+        shapes.append(Rect(col, (rows - 1) / 2, 1, rows, fill="none", outline="none", action=col))
+    for row, col, mark in cells(grid):
+        lowest_gap = mark == "." and (row == rows - 1 or grid[row + 1][col] != ".")
+        fill = {"X": "red", "O": "yellow"}.get(mark, "paper")
+        action = col if lowest_gap else None
+        shapes.append(Circle(col, row, 0.42, fill=fill, outline="none", action=action))
+        if mark != ".":
+            ink = {"X": "white", "O": "black"}.get(mark, "ink")
+            shapes.append(Text(col, row, mark, size=0.55, colour=ink))
+    return shapes + winning_lines(grid, game.k) + coordinates(rows, cols, number_rows=False)
+
+
+def isolation(game: Any, state: State) -> list[Shape]:
+    grid, knights = game.grid(state), {"X": "♞", "O": "♘"}
+    shapes: list[Shape] = []
+    for row, col, mark in cells(grid):
+        fill = "grey" if mark == "#" else "paper"
+        shapes.append(Rect(col, row, fill=fill, outline="faded", action=(row, col)))
+    for row, col, mark in cells(grid):
+        if mark in knights:
+            shapes.append(Text(col, row, knights[mark], size=1, colour=COLOURS[mark], key=mark))
+    targets = game.actions(state)
+    for row, col, _ in cells(grid) if len(targets) <= 8 else ():
+        if (row, col) in targets:
+            shapes.append(Circle(col, row, 0.13, fill="sky", outline="none"))
+    return shapes + coordinates(game.rows, game.cols)
+
+
+def nim(game: Any, state: State) -> list[Shape]:
+    """Clicking a stone takes it, and those after it."""
+    left = state[0]
+    if not left <= game.stones <= MOST_STONES:
+        return []
+    width = max(ceil(sqrt(game.stones)), min(game.stones, 10) if game.stones > 6 else 1)
+    height = max(1, ceil(game.stones / width))
+    shapes: list[Shape] = [Rect((width - 1) / 2, (height - 1) / 2, width, height, outline="faded")]
+    for stone in range(game.stones):
+        row, col = divmod(stone, width)
+        if stone < left:
+            shapes.append(Circle(col, row, fill="ink", outline="none", action=left - stone))
+        else:
+            shapes.append(Circle(col, row, 0.12, fill="faded", outline="none"))
+    return shapes
+
+
+def ledge(game: Any, state: State) -> list[Shape]:
+    """Clicking a gap slides the next coin to it. Clicking a coin on the ledge picks it up."""
+    row = state[0]
+    coins = [cell for cell, coin in enumerate(row) if coin]
+    shapes: list[Shape] = []
+    for cell in range(len(row)):
+        source = next((place for place in coins if place >= cell), None)
+        action = (cell, None) if source == cell else (source, cell)
+        shapes.append(Rect(cell, 0, fill="paper" if cell else "faded", action=action))
+    for number, cell in enumerate(reversed(coins)):  # Counted from the right, coins keep their keys.
+        if row[cell] == 1:
+            shapes.append(Circle(cell, 0, 0.32, fill="red", outline="none", key=number))
+        else:
+            gold = Circle(cell, 0, fill="yellow", outline="orange", thickness=0.07, key=number)
+            shapes += [gold, Text(cell, 0, "★", colour="black", key="star")]
+    return shapes + coordinates(1, len(row), number_rows=False)
+
+
+def pig(game: Any, state: State) -> list[Shape]:
+    """A bar for each player: points banked, and then points at risk."""
+    start, length = 2.2, 8
+
+    def bar(y: float, points: int, colour: str) -> Shape:
+        width = length * min(1, points / game.goal)
+        corners = [(start, y - 0.5), (start + width, y - 0.5)]
+        corners += [(start + width, y + 0.5), (start, y + 0.5)]
+        return Polygon(corners, fill=colour, outline="none", key=(y, colour))
+
+    shapes: list[Shape] = [Text(start + length, -1, f"goal: {game.goal}", size=0.5, align="right")]
+    for y, player, colour in (0, MAX, "blue"), (1.3, MIN, "red"):
+        moving = player is state.mover
+        banked, risked = (state.mine, state.total) if moving else (state.theirs, 0)
+        words = f"{banked} + {risked} at risk" if risked else str(banked)
+        shapes += [
+            Text(0, y, str(player), colour=colour, align="left"),
+            bar(y, banked + risked, "yellow"),
+            bar(y, banked, colour),
+            Rect(start + length / 2, y, length, 1, fill="none"),
+            Rect(start + length + 2.5, y, 5, 1, fill="none", outline="none"),  # Room for words.
+            Text(start + length + 0.3, y, words, size=0.5, align="left"),
+        ]
+        if moving:
+            arrow = [(1.7, y - 0.2), (2.05, y), (1.7, y + 0.2)]
+            shapes.append(Polygon(arrow, fill="ink", outline="none", key="turn"))
+    return shapes
