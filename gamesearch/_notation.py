@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from itertools import pairwise
 from math import isfinite, isinf
 
 Numerals = Callable[[float | None], str]
@@ -27,18 +28,22 @@ def numerals(values: Iterable[float | None] = ()) -> Numerals:
 
     Values that differ only by floating-point error, in the 13th figure, still look alike.
     """
-    distinct = {_rounded(value, 12) for value in values if value is not None and isfinite(value)}
+    finite = {value for value in values if value is not None and isfinite(value)}
+    distinct = sorted({_rounded(value, 12) for value in finite if abs(value) > 1e-14})
     figures = 3
+
+    def shown(value: float) -> float:
+        value = _rounded(value, 12) if abs(value) > 1e-14 else 0
+        if value == _rounded(value, TYPED):
+            return value
+        return _rounded(value, max(figures + (abs(value) > 10), len(str(abs(int(value))))))
 
     def write(value: float | None) -> str:
         if value is None or not isfinite(value):
             return num(value)
-        value = _rounded(value, 12) if abs(value) > 1e-14 else 0
-        if value != _rounded(value, TYPED):
-            value = _rounded(value, max(figures + (abs(value) > 10), len(str(abs(int(value))))))
-        return f"{value:.12g}".replace("-", "−")
+        return f"{shown(value):.12g}".replace("-", "−")
 
-    while figures < 12 and len(set(map(write, distinct))) < len(distinct):
+    while figures < 12 and any(a >= b for a, b in pairwise(map(shown, distinct))):
         figures += 1
     return write
 

@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,6 +21,11 @@ from typing import IO, Any
 from .packing import pack
 
 BOOT = "import sys; sys.path[:] = sys.argv[1:]; from gamesearch.arena.process import serve; serve()"
+LIBRARIES = (  # Where code is not the user's own.
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
 
 
 class Failed(Exception):
@@ -127,8 +133,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, Failed):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
-    package = os.path.dirname(os.path.dirname(__file__))
-    theirs = [frame for frame in frames if not frame.filename.startswith(package)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
     where = f" (in {theirs[-1].name}, line {theirs[-1].lineno})" if theirs else ""
     return f"raised {type(error).__name__}: {' '.join(str(error).split())[:300]}{where}"
 
