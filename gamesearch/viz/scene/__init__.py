@@ -1,0 +1,1 @@
+"""Pictures as data: every position and label is decided here, with no drawing library."""

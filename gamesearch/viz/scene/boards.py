@@ -1,0 +1,112 @@
+"""A position as a scene: the game's own picture, or else its grid, or else its description."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from inspect import signature
+from reprlib import repr as brief
+from typing import Any
+
+from ...game import Action, Game, State
+from ...games.pictures import squares
+from ...shapes import Circle, Coordinate, Rect, Shape, Solid, Text
+from .geometry import Scene, around, box_of, text_width
+
+LINES, LETTERS = 20, 48  # How much of a description is shown.
+
+
+def board(game: Game, state: State, numbers: bool = True) -> Scene:
+    """`numbers` keeps the coordinates."""
+    description = str(game.describe(state))
+    shapes = _own(game, state) or _grid(game, state) or _words(description)
+    if not numbers:
+        shapes = [shape for shape in shapes if not isinstance(shape, Coordinate)] or shapes
+    return Scene(shapes, around(shapes, 0.08), description[:500])
+
+
+def _ask(game: Game, method: str, state: State) -> Any:
+    """What an optional method says. A game may have used the name for something else."""
+    function = getattr(game, method, None)
+    try:
+        signature(function).bind(state)  # type: ignore[arg-type]
+    except TypeError:
+        return None
+    return function(state)  # type: ignore[misc]
+
+
+def _own(game: Game, state: State) -> list[Shape]:
+    picture = _ask(game, "picture", state)
+    if isinstance(picture, str):
+        return _words(picture)
+    if picture is None:
+        return []
+    shapes = list(picture) if isinstance(picture, Iterable) else [picture]
+    for shape in shapes:
+        if not isinstance(shape, Shape):
+            raise TypeError(
+                f"picture must return shapes from gamesearch.shapes, not {brief(shape)}"
+            )
+    return shapes
+
+
+def _grid(game: Game, state: State) -> list[Shape]:
+    rows = _ask(game, "grid", state)
+    if isinstance(rows, str):
+        rows = rows.splitlines()
+    rows = list(rows) if isinstance(rows, Iterable) else []
+    if not all(isinstance(row, Iterable) for row in rows):
+        return []
+    grid = [["" if mark is None else str(mark) for mark in row] for row in rows]
+    return squares(grid) if any(grid) else []
+
+
+def _words(text: str) -> list[Shape]:
+    lines = text.expandtabs().splitlines()[:LINES] or [""]
+    lines = [line if len(line) <= LETTERS else line[: LETTERS - 1] + "…" for line in lines]
+    width = max(text_width(line, 0.8, mono=True) for line in lines)
+    frame = Rect(width / 2, (len(lines) - 1) / 2, width + 0.5, len(lines) + 0.2, outline="faded")
+    words = [Text(0, y, line, size=0.8, mono=True, align="left") for y, line in enumerate(lines)]
+    return [frame, *words]
+
+
+def places(scene: Scene) -> dict[Action, Shape]:
+    """For each action that a board offers, the shape that its marks go on."""
+    return {shape.action: shape for shape in scene.shapes if shape.action is not None}
+
+
+def last_move(before: Scene, action: Action) -> list[Shape]:
+    """A ring round the place where the board `before` offered this action, if it did."""
+    if (place := places(before).get(action)) is None:
+        return []
+    return [_outline(place, "last move", fill="none", outline="orange", thickness=0.1)]
+
+
+def legal_moves(scene: Scene, actions: Iterable[Action]) -> list[Shape]:
+    """A tint on the place of each of these actions."""
+    offered = places(scene)
+    look = {"fill": "sky", "outline": "sky", "thickness": 0.06, "opacity": 0.35}
+    return [_outline(offered[a], ("legal", a), **look) for a in actions if a in offered]
+
+
+def hint_marks(scene: Scene, notes: Mapping[Action, str], best: Action) -> list[Shape]:
+    """Each action's note on its place, clear of any words there, and a ring round the best."""
+    offered = places(scene)
+    words = [box_of(shape) for shape in scene.shapes if isinstance(shape, Text)]
+    marks: list[Shape] = []
+    if best in offered:
+        marks.append(_outline(offered[best], "hint", fill="none", outline="green", thickness=0.13))
+    for action in filter(offered.__contains__, notes):
+        box, note = box_of(offered[action]), notes[action]
+        (x, y), unit = box.centre, text_width(note, 1, bold=True)
+        size = min(0.36, 0.95 * max(box.width, 0.6) / unit)
+        chip = Rect(x, y, size * unit, 1.2 * size, outline="none")
+        if any(box_of(chip).overlaps(other) for other in words):
+            chip = replace(chip, y=box.bottom - chip.height / 2)
+        marks += [chip, Text(x, chip.y, note, size=size, bold=True, key=("hint", action))]
+    return marks
+
+
+def _outline(place: Shape, key: object, **look: Any) -> Shape:
+    if not isinstance(place, Solid):
+        box = box_of(place)
+        place = Circle(*box.centre, max(box.width, box.height) / 2)
+    return replace(place, action=None, key=key, **look)

@@ -1,0 +1,120 @@
+"""Scenes, and how much room each shape takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+from unicodedata import east_asian_width
+
+from ...shapes import Circle, Joined, Line, Rect, Shape, Solid, Text
+
+WIDTHS = {  # In ems, rounded up from DejaVu Sans, which is as wide as a browser's font gets.
+    **dict.fromkeys("0123456789abcdeghknopqsuvxyzαβ", 0.66),
+    **dict.fromkeys(" .,:;'!|/Iijlf", 0.36),
+    **dict.fromkeys("()[]-rt", 0.42),
+    **dict.fromkeys("ABCDEFGHJKLNOPQRSTUVXYZ", 0.79),
+    **dict.fromkeys("−≤≥=∞+×<>→✓✗w", 0.84),
+}
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def overlaps(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Shapes in the order that they are drawn, and the part of the plane to show.
+
+    A renderer scales `box` to fit. `description` is for readers who cannot see it.
+    """
+
+    shapes: Sequence[Shape]
+    box: Box
+    description: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label(Text):
+    """Text that hides any line behind it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field(Rect):
+    """A box to type in, which holds `text`."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Bitmap(Shape):
+    """A PNG, with its top left corner at the origin."""
+
+    png: bytes
+    width: float
+    height: float
+
+
+@lru_cache(maxsize=20_000)
+def text_width(text: str, size: float, bold: bool = False, mono: bool = False) -> float:
+    if mono:
+        return size * sum(1 if east_asian_width(letter) in "WF" else 0.61 for letter in text)
+    return size * sum(WIDTHS.get(letter, 1) for letter in text) * (1.12 if bold else 1)
+
+
+def box_of(shape: Any) -> Box:
+    """The smallest box round a shape."""
+    if isinstance(shape, Joined):
+        xs, ys = zip(*shape.points, strict=True)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+    if isinstance(shape, Text):
+        width = text_width(shape.text, shape.size, shape.bold, shape.mono)
+        left = shape.x - width * {"left": 0, "centre": 0.5, "right": 1}[shape.align]
+        return Box(left, shape.y - shape.size / 2, left + width, shape.y + shape.size / 2)
+    if isinstance(shape, Circle):
+        across = down = shape.radius
+    else:
+        across, down = shape.width / 2, shape.height / 2
+    return Box(shape.x - across, shape.y - down, shape.x + across, shape.y + down)
+
+
+def around(shapes: Iterable[Shape], margin: float) -> Box:
+    lefts, tops, rights, bottoms = zip(*map(box_of, shapes), strict=True)
+    return Box(min(lefts) - margin, min(tops) - margin, max(rights) + margin, max(bottoms) + margin)
+
+
+def fit(scene: Scene, box: Box) -> list[Shape]:
+    """The scene's shapes, as large as they can be inside `box`, at the middle of its top."""
+    scale = min(box.width / scene.box.width, box.height / scene.box.height)
+    dx, dy = box.centre[0] - scale * scene.box.centre[0], box.top - scale * scene.box.top
+    return [_moved(shape, scale, dx, dy) for shape in scene.shapes]
+
+
+def _moved(shape: Any, scale: float, dx: float, dy: float) -> Shape:
+    lengths = [name for name in ("width", "height", "radius", "size") if hasattr(shape, name)]
+    if isinstance(shape, Solid | Line):
+        lengths.append("thickness")
+    changes: dict[str, Any] = {name: scale * getattr(shape, name) for name in lengths}
+    if isinstance(shape, Joined):
+        changes["points"] = [(dx + scale * x, dy + scale * y) for x, y in shape.points]
+    else:
+        changes |= {"x": dx + scale * shape.x, "y": dy + scale * shape.y}
+    return replace(shape, action=None, key=None, **changes)
