@@ -1,0 +1,89 @@
+"""What a tree shows when a search of it is over, or before any has begun."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import networkx as nx
+
+from ..._notation import Numerals, action_name, numerals, odds
+from ...game import CHANCE, MAX, Game
+from ...tracing import Trace
+from .outline import Path, is_written_out, searched
+from .tree import Look, TreeScene
+
+
+def numerals_for(game: Game, graph: nx.DiGraph, trace: Trace | None) -> Numerals:
+    """A way of writing numbers in which no two of this picture's look the same."""
+    ends = [node["state"] for _, node in graph.nodes(data=True) if node["player"] is None]
+    values: list[float | None] = [game.utility(state, MAX) for state in ends]
+    for event in trace.events if trace else ():
+        values += [event.v, event.alpha, event.beta]
+    return numerals(values)
+
+
+def window_notes(alpha: float | None, beta: float | None, num: Numerals) -> tuple[str, ...]:
+    return () if alpha is None else (f"α={num(alpha)}", f"β={num(beta)}")
+
+
+def final_looks(
+    game: Game, graph: nx.DiGraph, trace: Trace | None, num: Numerals, windows: bool = True
+) -> dict[Path, Look]:
+    """Each node as it stands when the search is over. Parents come before their children."""
+    looks, best = {}, best_line(trace) if trace else set()
+    for path, node in graph.nodes(data=True):
+        utility = num(game.utility(node["state"], MAX)) if node["player"] is None else ""
+        if trace is None:
+            looks[path] = Look(value=utility)
+        elif searched(trace, path):
+            data = trace.graph.nodes[path]
+            value = _sign(game, data) + num(data["value"]) if "value" in data else utility
+            notes = window_notes(data.get("alpha") if windows else None, data.get("beta"), num)
+            looks[path] = Look("solid", "bold" if path in best else "plain", value, notes)
+        else:
+            looks[path] = Look("faded", "cut" if searched(trace, path[:-1]) else "faint", utility)
+    return looks
+
+
+def _sign(game: Game, data: Mapping[str, Any]) -> str:
+    """At most a loss is a loss. A written tree's range is not known to whoever searches it."""
+    extreme = (data["bound"], data["value"]) in zip("≤≥", game.utility_range, strict=True)
+    exact = data["bound"] == "=" or (extreme and not is_written_out(game))
+    return "" if exact else data["bound"]
+
+
+def best_line(trace: Trace) -> set[Path]:
+    """The chosen move and the best replies to it. At a chance node, the line forks."""
+    graph, line, stack = trace.graph, set(), [()]
+    order = {path: number for number, path in enumerate(trace.visited)}
+    while stack and not trace.error:
+        line.add(path := stack.pop())
+        children = [child for child in graph.succ[path] if "value" in graph.nodes[child]]
+        chosen = (getattr(trace.result, "action", None),)
+        if not path and chosen in graph:
+            children = [chosen]
+        elif children and trace.game.player(graph.nodes[path]["state"]) is not CHANCE:
+            value = graph.nodes[path].get("value")
+            children = [child for child in children if graph.nodes[child]["value"] == value]
+            children = sorted(children, key=lambda child: order.get(child, len(order)))[:1]
+        stack += children
+    return line
+
+
+def move_names(graph: nx.DiGraph, actions: bool) -> dict[Path, str]:
+    """The label on the edge above each node: a probability, or if `actions`, the move."""
+    names = {path: action_name(path[-1]) for path in graph if path and actions}
+    return names | {child: odds(p) for _, child, p in graph.edges(data="p") if p is not None}
+
+
+def omissions(tree: TreeScene, visited: Iterable[Path]) -> str:
+    """A footer that owns up to whatever the picture leaves out."""
+    notes = []
+    if hidden := sum(path not in tree.graph for path in visited):
+        notes.append(f"{hidden:,} more nodes were visited")
+    elif any(folded for _, folded in tree.graph.nodes(data="folded")):
+        notes.append("the tree goes on below")
+    if omitted := tree.graph.graph.get("omitted"):
+        notes.append(f"{omitted:,} more moves at the root")
+    if tree.crowded:
+        notes.append("crowded levels have fewer labels")
+    return "; ".join(notes)

@@ -1,0 +1,225 @@
+"""A tree's shapes, in the textbook's marks. It is laid out once, and restyled for each step."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from ...game import CHANCE, MAX, Game, Player
+from ...shapes import Circle, Line, Polygon, Rect, Shape, Text
+from ..style import COLOUR
+from .boards import board
+from .geometry import Box, Label, Scene, fit, text_width
+from .layout import FOOTER, LINE, NAME_AT, SMALL, VALUE, Layout, Room, move_width
+from .outline import Path
+
+EDGES = {  # Colour and thickness.
+    "faint": ("faded", 1),
+    "cut": ("faded", 1.2),
+    "plain": ("grey", 1.2),
+    "bold": ("ink", 3.2),
+    "path": ("orange", 3.6),
+}
+
+
+class Look(NamedTuple):
+    """How one node, and the edge above it, are shown."""
+
+    tone: str = "solid"  # solid, hollow or faded
+    edge: str = "plain"  # A key of EDGES.
+    value: str = ""
+    notes: tuple[str, ...] = ()  # Up to two small lines, such as α and β.
+    ring: bool = False
+
+
+def mark(player: Player | None, x: float, y: float, radius: float, tone: str, **more: Any) -> Shape:
+    """▲ for MAX, ▼ for MIN, ● for chance and □ for the end. Only a square takes a `width`."""
+    outline = "faded" if tone == "faded" else COLOUR[player]
+    fill = outline if tone == "solid" and (player or radius < 5) else "paper"
+    width = more.pop("width", 2 * radius)
+    more |= {"fill": fill, "outline": outline, "thickness": min(1.3, radius / 3)}
+    if player is None:
+        return Rect(x, y, width, 2 * radius, **more)
+    if player is CHANCE:
+        return Circle(x, y, radius, **more)
+    tip = -radius if player is MAX else radius
+    return Polygon([(x, y + tip), (x + radius, y - tip), (x - radius, y - tip)], **more)
+
+
+def ring(x: float, y: float, radius: float, key: object = "ring") -> Shape:
+    return Circle(x, y, radius, fill="glow", outline="orange", key=key, thickness=1.2)
+
+
+def cross(x: float, y: float, reach: float, key: object) -> Shape:
+    """The mark on a pruned edge."""
+    points = [(x - reach, y - reach), (x + reach, y + reach), (x, y)]
+    points += [(x + reach, y - reach), (x - reach, y + reach)]
+    return Line(points, colour="red", thickness=reach / 2, key=key)
+
+
+class TreeScene:
+    """A networkx tree on a page of `size`, with room at each node for all of its `looks`.
+
+    `moves` labels the edge above a node. With `boards`, that game's positions hang below them.
+    `options` are the Layout's.
+    """
+
+    def __init__(
+        self,
+        graph: nx.DiGraph,
+        looks: Mapping[Path, Iterable[Look]],
+        size: tuple[float, float],
+        moves: Mapping[Path, str] | None = None,
+        boards: Game | None = None,
+        **options: Any,
+    ) -> None:
+        self.graph, self.moves = graph, moves or {}
+        self.boards: dict[Path, Scene] = {}
+        if boards:
+            self.boards = {p: board(boards, s, numbers=False) for p, s in graph.nodes(data="state")}
+        rooms = {path: self._room(path, looks[path]) for path in graph}
+        self.layout = Layout(graph, rooms, *size, self._board_size(*size), **options)
+        self._node, self._edge = cache(self._node_shapes), cache(self._edge_shapes)
+        self._fixed = self._level_names() + self._move_names()
+
+    def _room(self, path: Path, looks: Iterable[Look]) -> Room:
+        value = notes = 0.0
+        finished = self.graph.nodes[path]["player"] is None
+        for look in looks:
+            value = max(value, text_width(look.value, VALUE, bold=not finished))
+            for note in () if finished else look.notes:
+                notes = max(notes, text_width(note, SMALL))
+        return Room(value, notes, move_width(self.moves.get(path, "")))
+
+    def _board_size(self, width: float, height: float) -> tuple[float, float] | None:
+        if not self.boards:
+            return None
+        levels = 1 + max(map(len, self.graph))
+        tips = sum(not self.graph.succ[path] for path in self.graph)
+        shape = max(scene.box.height / scene.box.width for scene in self.boards.values())
+        tallest = max(30, (height + 8) / levels - 56)
+        across = min(max(28, (width - 56) / tips - 5), 110, tallest / shape)
+        return across, across * shape
+
+    @property
+    def crowded(self) -> bool:
+        """Whether a label that some node has was left out for want of room."""
+        for path, room in self.layout.rooms.items():
+            style = self.layout.styles[len(path)]
+            if room.value and style.values == "none":
+                return True
+            if (room.notes and not style.notes) or (room.move and not style.moves):
+                return True
+        return False
+
+    def scene(
+        self,
+        looks: Mapping[Path, Look],
+        footer: str = "",
+        under: Iterable[Shape] = (),
+        over: Iterable[Shape] = (),
+    ) -> Scene:
+        """The tree as these looks have it, between the shapes `under` and `over`."""
+        layout, shapes = self.layout, list(under)
+        for path in list(looks)[1:]:
+            shapes += self._edge(path, looks[path].edge)
+        for path, look in looks.items():
+            if look.ring:
+                reach = max(layout.half_width(path), layout.styles[len(path)].radius)
+                shapes.append(ring(*layout.at[path], reach + 3))
+        shapes += self._fixed
+        for path, look in looks.items():
+            shapes += self._node(path, look)
+        if footer:
+            x, y = layout.box.right - 3, layout.box.bottom - FOOTER / 2
+            shapes.append(Text(x, y, footer, size=9, colour="grey", align="right", key="footer"))
+        description = f"A game tree of {len(self.graph)} nodes"
+        return Scene([*shapes, *over], layout.box, description)
+
+    def _level_names(self) -> list[Shape]:
+        shapes: list[Shape] = []
+        for depth, level in self.layout.levels.items():
+            players = {self.graph.nodes[path]["player"] for path in level} - {None}
+            if len(players) == 1:
+                player, y = players.pop(), self.layout.y[depth]
+                shapes.append(Text(1, y, str(player), size=9, colour=COLOUR[player], align="left"))
+        return shapes
+
+    def _move_names(self) -> list[Shape]:
+        return [
+            Label(*self.layout.along(path, NAME_AT), name, size=SMALL, colour="grey")
+            for path, name in self.moves.items()
+            if name and self.layout.styles[len(path)].moves
+        ]
+
+    def _edge_shapes(self, path: Path, kind: str) -> list[Shape]:
+        style, (colour, thickness) = self.layout.styles[len(path)], EDGES[kind]
+        ends = [self.layout.along(path, 0), self.layout.along(path, 1)]
+        above = self.layout.styles[len(path) - 1]
+        if above.notes == "under" and not self.layout.board:  # A stem leads down past the notes.
+            x, y = self.layout.at[path[:-1]]
+            ends.insert(0, (x, y + above.radius))
+        thickness *= 0.6 if style.values == "none" else 1
+        shapes: list[Shape] = [Line(ends, colour=colour, thickness=thickness, key=("edge", path))]
+        if kind == "cut":
+            share = 0.3 if style.moves and self.moves.get(path) else 0.55
+            reach = min(4.5, 0.6 * style.radius)
+            shapes.append(cross(*self.layout.along(path, share), reach, ("cut", path)))
+        return shapes
+
+    def _node_shapes(self, path: Path, look: Look) -> list[Shape]:
+        layout, data = self.layout, self.graph.nodes[path]
+        (x, y), style = layout.at[path], layout.styles[len(path)]
+        width = 2 * layout.half_width(path)
+        shapes = [mark(data["player"], x, y, style.radius, look.tone, width=width, key=path)]
+        shapes += [label for label in self._labels(path, look) if label.text]
+        below = y + layout.marks_end(len(path))
+        if layout.board:
+            across, down = layout.board
+            place = Box(x - across / 2, below + 2, x + across / 2, below + 2 + down)
+            shapes += fit(self.boards[path], place)
+            if look.tone == "faded":
+                shapes.append(Rect(*place.centre, across, down, outline="none", opacity=0.75))
+        elif data["folded"]:
+            size = min(10, 2 * style.radius)
+            shapes.append(Text(x, below + 5, "⋯", size=size, colour="grey"))
+        return shapes
+
+    def _labels(self, path: Path, look: Look) -> list[Text]:
+        layout = self.layout
+        (x, y), style = layout.at[path], layout.styles[len(path)]
+        ink: Any = {"colour": "grey" if look.tone == "faded" else "ink", "key": ("value", path)}
+        ink |= {"opacity": 0.7 if look.tone == "faded" else 1}
+        bold = self.graph.nodes[path]["player"] is not None
+        if style.values == "none":
+            return []
+        if layout.in_a_box(path):
+            return [Text(x, y, look.value, size=VALUE, **ink)]
+        if style.values != "beside":
+            row = layout.row[path] if style.values == "staggered" else 0
+            y += style.radius + LINE * (row + 0.55)
+            return [Text(x, y, look.value, size=SMALL, bold=bold, **ink)]
+        beside = style.radius + 4
+        labels = [Text(x + beside, y, look.value, size=VALUE, bold=True, align="left", **ink)]
+        for line, note in enumerate(look.notes if style.notes else ()):
+            if style.notes == "left":
+                at, align = (x - beside, y + LINE * (line - (len(look.notes) - 1) / 2)), "right"
+            else:
+                at, align = (x + beside, y + LINE * (line + 1.1)), "left"
+            labels.append(Text(*at, note, size=SMALL, align=align, key=("note", line, path)))
+        return labels
+
+    def horizon(self, depth: int) -> list[Shape]:
+        """A rule below this level, and a tint on what lies beyond it."""
+        layout, box = self.layout, self.layout.box
+        depth = min(depth, len(layout.y) - 1)
+        y = layout.y[depth] + layout.depth_below(depth) + 4
+        middle, height = (y + box.bottom) / 2, box.bottom - y
+        return [
+            Rect(
+                box.centre[0], middle, box.width, height, fill="purple", opacity=0.12, thickness=0
+            ),
+            Line([(0, y), (box.right, y)], colour="purple", thickness=2, dashed=True),
+            Text(1, y + 8, "horizon", size=10, bold=True, align="left"),
+        ]
