@@ -1,0 +1,107 @@
+"""The busiest part of a Monte Carlo tree.
+
+Each node shares its stretch of the page among its children, in equal parts that depend only on
+its number of legal moves. So a node stays where it first appeared, unless a sibling that has no
+room of its own needs the place.
+"""
+
+from collections.abc import Hashable, Sequence
+from math import sqrt
+from typing import Any, NamedTuple, Protocol
+
+from ...shapes import Line, Rect, Shape, Text
+from .geometry import Box, Label, Scene, text_width
+from .tree import mark, ring
+
+SLOT, RADIUS, SIZE = 45, 8.5, 10.5  # A node's least width, and the size of its mark and labels.
+LABELS, PITCH = 34, 78  # From a node's centre to the end of its labels, and to the next level.
+
+
+class Shown(Protocol):
+    """What the picture needs to know of a node at one step."""
+
+    @property
+    def key(self) -> Hashable: ...
+
+    def children(self) -> Sequence["Shown"]: ...
+
+    @property
+    def facts(self) -> "Facts": ...
+
+
+class Facts(NamedTuple):
+    player: Any
+    move: str
+    rank: int  # The move's place among its parent's legal moves.
+    moves: int  # The node's own legal moves.
+    visits: int
+    lines: tuple[str, str]
+    on_path: bool
+    ringed: bool
+    chosen: bool  # Whether the reader has clicked it.
+    link: object
+
+
+def mcts_scene(top: Shown, levels: int, width: float, footer: str, size: int) -> Scene:
+    """The tree below `top`. `size` is the number of nodes that the whole search has."""
+    edges: list[Shape] = []
+    nodes: list[Shape] = []
+    most, count = max(1, top.facts.visits), 0
+
+    def draw(node: Shown, left: float, right: float, depth: int) -> None:
+        nonlocal count
+        count += 1
+        x, y, facts = (left + right) / 2, 14 + depth * PITCH, node.facts
+        nodes.extend(_node(node.key, facts, x, y, right - left))
+        children = node.children()
+        slots = max(1, min(facts.moves, int((right - left) / SLOT)))
+        shown = _seat(children, slots, facts.moves) if depth < levels else {}
+        if folded := len(children) - len(shown):
+            at, key = (x + 5, y + LABELS + 5), ("folded", node.key)
+            nodes.append(Label(*at, f"+{folded}", size=9, colour="grey", align="left", key=key))
+        for slot, child in shown.items():
+            share, below = (right - left) / slots, child.facts
+            ends = [(x, y + LABELS), (left + (slot + 0.5) * share, y + PITCH - RADIUS)]
+            colour = "orange" if below.on_path else "grey"
+            thickness = round(0.7 + 6 * sqrt(min(1, max(0, below.visits) / most)), 1)
+            edges.append(Line(ends, colour=colour, thickness=thickness, key=("edge", child.key)))
+            draw(child, left + slot * share, left + (slot + 1) * share, depth + 1)
+
+    draw(top, 0, width - 9, 0)
+    box = Box(0, 0, width, 14 + levels * PITCH + LABELS + 12)
+    notes = [f"showing {count} of {size:,} nodes" if size > count else "", footer]
+    for line, note in enumerate(filter(None, notes)):
+        nodes.append(Text(width - 3, 8 + 12 * line, note, size=9.5, colour="grey", align="right"))
+    return Scene(edges + nodes, box, f"A Monte Carlo search tree of {size} nodes")
+
+
+def _seat(children: Sequence[Shown], slots: int, moves: int) -> dict[int, Shown]:
+    """Which child stands in each slot: all of them if they fit, and otherwise the busiest."""
+    ranks = {child.facts.rank: child for child in children}
+    if slots >= moves and len(ranks) == len(children):
+        return ranks
+    busiest = sorted(children, key=lambda child: -child.facts.visits)[:slots]
+    seats = dict(enumerate(child for child in children if child in busiest))
+    for child in children:
+        if child.facts.on_path and child not in busiest:
+            seats[list(seats.values()).index(busiest[-1])] = child
+    return seats
+
+
+def _node(key: Hashable, facts: Facts, x: float, y: float, room: float) -> list[Shape]:
+    shapes: list[Shape] = []
+    if facts.ringed:
+        shapes.append(ring(x, y, RADIUS + 2.5, ("ring", key)))
+    tone = "solid" if facts.visits else "hollow"
+    shapes.append(mark(facts.player, x, y, RADIUS, tone, key=key))
+    if facts.move:  # It may reach as far as the nearest place where a neighbour's mark can be.
+        space = min(room / 2 + SLOT / 2 - 2 * RADIUS - 6, room / 2 - RADIUS + 5)
+        size = min(SIZE + 1, space / text_width(facts.move, 1, bold=True))
+        look: Any = {"size": size, "bold": True, "align": "left", "key": ("move", key)}
+        shapes.append(Text(x + RADIUS + 3, y, facts.move, **look))
+    for line, text in enumerate(facts.lines):
+        size = min(SIZE, (room - 1) / text_width(text, 1))
+        shapes.append(Text(x, y + RADIUS + 8 + 11.5 * line, text, size=size, key=(line, key)))
+    look = {"fill": "none", "outline": "ink" if facts.chosen else "none", "thickness": 1}
+    shapes.append(Rect(x, y + 11, SLOT, 45, action=facts.link, key=("target", key), **look))
+    return shapes
