@@ -1,0 +1,90 @@
+"""Still pictures of trees and boards."""
+
+from typing import Any
+
+import networkx as nx
+from matplotlib.axes import Axes
+
+from ..game import Game, State, whole
+from ..search.contract import root
+from ..tracing import Trace
+from . import style
+from .render.figure import paint, panels, set_title
+from .scene.boards import board
+from .scene.looks import final_looks, move_names, numerals_for, omissions
+from .scene.outline import fitted, is_written_out
+from .scene.tree import TreeScene
+
+PAGE_WIDTH = 715  # Points.
+
+
+def draw_board(
+    game: Game,
+    state: State = None,
+    *,
+    ax: Axes | None = None,
+    title: str | None = None,
+    numbers: bool = True,
+) -> Axes:
+    """Draw a position: the game's `picture`, `grid` or `describe`. `numbers` adds coordinates."""
+    scene = board(game, game.initial if state is None else state, numbers)
+    if ax is None:
+        width, height = scene.box.width, scene.box.height
+        cell = min(0.75, 5.5 / width, 3.2 / height)
+        ax = panels(width=max(cell * width + 0.3, 2.5), height=cell * height + 0.5)
+    set_title(ax, title)
+    return paint(ax, scene)
+
+
+def draw_tree(
+    source: Trace | Game,
+    state: State = None,
+    *,
+    ax: Axes | None = None,
+    depth: int | None = None,
+    boards: bool = False,
+    windows: bool = True,
+    horizon: int | None = None,
+    title: str | None = None,
+) -> Axes:
+    """Draw a trace with its values and cuts, or a game's bare tree from `state`.
+
+    `depth` limits the levels shown, and a tree too large for the page is cut down further.
+    `boards` draws each position. `windows` shows α and β as they were on entering each node.
+    `horizon` rules a line below that level.
+    """
+    if isinstance(source, Trace):
+        trace, game, state = source, source.game, source.state
+    else:
+        trace, game, state = None, source, root(source, state)
+    depth = None if depth is None else whole("depth", depth, 0)
+    if ax is None:
+        graph = fitted(game, state, trace, PAGE_WIDTH / style.zoom, depth, boards)
+        ax = panels(width=10 if len(graph) > 8 or boards else 7, height=inches_high(graph, boards))
+        size = settle(ax, title)
+    else:
+        size = settle(ax, title)
+        graph = fitted(game, state, trace, size[0], depth, boards)
+    looks = final_looks(game, graph, trace, numerals_for(game, graph, trace), windows)
+    moves = move_names(graph, actions=not is_written_out(game))
+    tree = TreeScene(graph, {p: [looks[p]] for p in graph}, size, moves, game if boards else None)
+    rule = [] if horizon is None else tree.horizon(round(horizon))
+    return paint(ax, tree.scene(looks, omissions(tree, trace.visited if trace else ()), rule))
+
+
+def settle(ax: Axes, title: str | None) -> tuple[float, float]:
+    """Give the Axes its final size, since labels are fitted to it, and return that in points."""
+    set_title(ax, title)
+    ax.set_axis_off()
+    figure: Any = ax.figure.figure
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    width, height = ax.get_window_extent().size * 72 / figure.dpi
+    return width, height
+
+
+def inches_high(graph: nx.DiGraph, boards: bool = False) -> float:
+    levels, folded = max(map(len, graph)), any(dict(graph.nodes(data="folded")).values())
+    if boards:
+        return min(8, 1.7 + 1.65 * levels)
+    return min(6, 1.3 + 0.85 * levels + 0.25 * folded)

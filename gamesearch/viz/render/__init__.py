@@ -1,0 +1,1 @@
+"""Renderers, which only draw: matplotlib for paper, and SVG with one script for the browser."""
