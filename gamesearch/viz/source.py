@@ -1,0 +1,35 @@
+"""Source code, highlighted."""
+
+import inspect
+import linecache
+from textwrap import dedent
+from types import CodeType
+from typing import Any
+
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from .render.html import Html
+
+PRE = "margin:0;padding:.4em;overflow-x:auto;white-space:pre;font:.95em/1.35 monospace"
+
+
+def source_of(code: CodeType) -> str:
+    """A function's source, or "" if Python does not have it."""
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+    return dedent("".join(inspect.getblock(lines))) if lines else ""
+
+
+def show_source(thing: Any, *parts: str) -> Html:
+    """The real source of a function or class, or just of its named inner functions or methods."""
+    thing, sources = inspect.unwrap(thing), []
+    inner = getattr(getattr(thing, "__code__", None), "co_consts", ())
+    for part in parts:
+        code = next((c for c in inner if isinstance(c, CodeType) and c.co_name == part), None)
+        if code is None and not hasattr(thing, part):
+            raise ValueError(f"{thing.__name__} has no part called {part!r}")
+        sources.append(source_of(code or inspect.unwrap(getattr(thing, part)).__code__))
+    source = "\n".join(sources) or dedent(inspect.getsource(thing))
+    body = highlight(source, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).rstrip("\n")
+    return Html(f'<div class="highlight"><pre style="{PRE}">{body}</pre></div>', source)
