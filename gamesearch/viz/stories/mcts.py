@@ -1,0 +1,185 @@
+"""A Monte Carlo search, phase by phase."""
+
+from functools import cache, lru_cache
+from itertools import accumulate
+from math import isinf
+
+from ..._notation import action_name, num
+from ...game import CHANCE, State, branches
+from ...search.mcts import MCTS
+from ...search.mcts_tree import Node
+from .. import style
+from ..scene.boards import board
+from ..scene.geometry import Scene
+from ..scene.mcts_tree import Facts, mcts_scene
+from .frame import Block, Buttons, Film, Frame, Link, Note, Row, Stages, Table
+from .mcts_history import PHASES, History, Stats
+from .mcts_narration import sentence
+from .search import route
+
+WIDTH = 645
+FILM = 60  # The most positions of a playout that are shown.
+ROWS = 9  # Of a table of changes.
+
+
+class MctsStory:
+    """The picture shows the tree below `top`. The details are `chosen`'s, or else the phase's."""
+
+    def __init__(self, search: MCTS) -> None:
+        self.history = History(search)
+        self.top: Node = search.root
+        self.chosen: Node | None = None
+        self._zoom = style.zoom
+        self._board, self.moves = lru_cache(2000)(self._board_of), cache(self._moves_at)
+        self._numbers: dict[Node, int] = {}
+
+    def reach(self, step: int) -> int:
+        return self.history.reach(step)
+
+    def number(self, node: Node) -> int:
+        """What the browser calls a node: its place in `history.nodes`."""
+        known = len(self._numbers)
+        self._numbers |= {new: known + i for i, new in enumerate(self.history.nodes[known:])}
+        return self._numbers[node]
+
+    def frame(self, step: int) -> Frame:
+        history, levels = self.history, 4 if self._zoom == 1 else 3
+        done = history.steps[step]
+        top = next(node for node in self.top.lineage() if history.stats(node, step))
+        line = set(done.node.lineage()) if step else set()
+        deeper = len(line) - len(top.lineage()) - levels if top in line else 0
+        footer = f"the path goes {deeper} deeper" if deeper > 0 else ""
+        shown = Snapshot(self, top, step, line)
+        scene = mcts_scene(shown, levels, WIDTH / self._zoom, footer, history.size(step))
+        details: list[Block] = [Stages(tuple(PHASES), done.phase)]
+        if buttons := self._buttons(top):
+            details.append(Buttons(buttons))
+        details += self._inspection(self.chosen, step) if self.chosen else self._phase(step)
+        return Frame(sentence(history, step), scene, details)
+
+    def _buttons(self, top: Node) -> tuple[Link, ...]:
+        links = []
+        if self.chosen and self.chosen is not top:
+            links.append(Link("Open this node", message=("open", self.number(self.chosen))))
+        if top is not self.history.root:
+            links.append(Link("Whole tree", message=("open", 0)))
+        if self.chosen:
+            links.append(Link("Follow the search", message=("choose", None)))
+        return tuple(links)
+
+    def _phase(self, step: int) -> list[Block]:
+        done = self.history.steps[step]
+        if done.phase == "simulation":
+            return self._playout(step)
+        if done.phase == "backpropagation":
+            return self._changes(step)
+        if done.phase == "selection" and done.node.parent:
+            lineage = done.node.lineage()
+            return self._inspection(self.top if self.top in lineage[1:] else lineage[-1], step)
+        title = "The playout will start here" if done.phase == "expansion" else "The root"
+        return [Note(title, strong=True), self._board(done.node.state)]
+
+    def _inspection(self, node: Node, step: int) -> list[Block]:
+        where = f"After {route(self.path(node))}" if node.parent else "At the root"
+        if not self.history.stats(node, step):
+            return [Note(f"{where}: not in the tree yet", strong=True), self._board(node.state)]
+        doing = {None: "the game is over", CHANCE: "chance decides"}
+        title = Note(f"{where}, {doing.get(node.player, f'{node.player} chooses')}", strong=True)
+        table = self._scores(node, step)
+        return [title, self._board(node.state), *([table] if table.rows else [])]
+
+    def _scores(self, node: Node, step: int) -> Table:
+        """Each child's mean, bonus and score, best first."""
+        history, search = self.history, self.history.search
+        children, own = history.children(node, step), history.stats(node, step)
+        scores = dict(zip(children, own.scores if own else (), strict=False))
+        line = history.steps[step].node.lineage() if step else []
+        prior = getattr(search, "prior", None) if scores else None
+        formula = "= UCB1" if type(search).score is MCTS.score else "= score"
+        headings = ["move", "N", *(["prior"] if prior else []), "mean Q"]
+        rows = []
+        for child in sorted(children, key=lambda child: -scores.get(child, 0)):
+            stats = children[child]
+            cells = [("▶ " if child in line else "") + action_name(child.action), str(stats.visits)]
+            if prior:
+                cells.append(f"{prior(node, child):.2f}")
+            cells.append(_figures(stats.mean) if stats.visits else "new")
+            if child in scores:
+                cells.append(_figures(scores[child] - stats.mean) if stats.visits else "")
+                cells.append(stats.proven or _figures(scores[child]))
+            rows.append(Row(tuple(cells), child in line, self.link(child)))
+        return Table((*headings, *(("+ bonus", formula) if scores else ())), tuple(rows))
+
+    def _playout(self, step: int) -> list[Block]:
+        done, (actions, _) = self.history.steps[step], self.history.playouts[step]
+        states = list(accumulate(actions, self.history.game.result, initial=done.node.state))
+        shown = [*states[: -1 : 1 + len(states) // FILM], states[-1]]
+        moves = " → ".join(map(action_name, actions[:12])) + (" → …" if actions[12:] else "")
+        return [
+            Note("Outside the tree", strong=True),
+            Film(tuple(map(self._board, shown)), min(300, 1800 // len(shown))),
+            Note(f"Playout: {moves or 'no moves'}"),
+            Note(f"Result for MAX: {num(done.utility)}"),
+        ]
+
+    def _changes(self, step: int) -> list[Block]:
+        """The numbers on a backpropagation's path, from the root down."""
+        rows = []
+        for node in self.history.steps[step].node.lineage()[::-1]:
+            old, new = (self.history.stats(node, when) for when in (step - 1, step))
+            if old and new:
+                name = action_name(node.action) if node.parent else "root"
+                visits, means = f"{old.visits}→{new.visits}", f"{old.mean:.2f}→{new.mean:.2f}"
+                rows.append(Row((name, str(node.side), visits, means), link=self.link(node)))
+        if len(rows) > ROWS:
+            rows[ROWS - 2 : -1] = [Row(("⋮",) * 4)]
+        table = Table(("move", "side", "N", "Q"), tuple(rows))
+        return [Note("What changed, and for whom", strong=True), table]
+
+    def path(self, node: Node) -> tuple[object, ...]:
+        return tuple(above.action for above in node.lineage()[-2::-1])
+
+    def link(self, node: Node) -> Link:
+        label = f"After {route(self.path(node))}" if node.parent else "The root"
+        return Link(label, message=("choose", self.number(node)))
+
+    def _board_of(self, state: State) -> Scene:
+        return board(self.history.game, state)
+
+    def _moves_at(self, node: Node) -> list[object]:
+        return list(branches(self.history.game, node.state))
+
+
+class Snapshot:
+    """One node at one step, as the picture wants it. `line` is the path that the step is on."""
+
+    def __init__(self, story: MctsStory, node: Node, step: int, line: set[Node]) -> None:
+        self.story, self.node, self.step, self.line = story, node, step, line
+        self.key = story.number(node)
+        self.facts = self._facts(story.history.stats(node, step) or Stats(0, 0, 0, "", ()))
+
+    def children(self) -> list["Snapshot"]:
+        children = self.story.history.children(self.node, self.step)
+        return [Snapshot(self.story, child, self.step, self.line) for child in children]
+
+    def _facts(self, stats: Stats) -> Facts:
+        story, node, done = self.story, self.node, self.story.history.steps[self.step]
+        legal = story.moves(node.parent) if node.parent else []
+        mean = f"Q={stats.mean:.2f}" if stats.visits else "new"
+        on_path = node in self.line
+        return Facts(
+            player=node.player,
+            move=action_name(node.action) if node.parent else "",
+            rank=legal.index(node.action) if node.action in legal else 0,
+            moves=len(story.moves(node)),
+            visits=stats.visits,
+            lines=(f"N={stats.visits}", stats.proven or mean),
+            on_path=on_path,
+            ringed=on_path and (node is done.node or done.phase == "backpropagation"),
+            chosen=node is story.chosen,
+            link=story.link(node),
+        )
+
+
+def _figures(value: float) -> str:
+    return num(value) if isinf(value) else f"{value:.3f}".replace("-", "−")

@@ -1,0 +1,118 @@
+"""A sentence for each phase of a Monte Carlo search. Each claim is checked against the record."""
+
+from itertools import pairwise
+from math import isclose
+
+from ..._notation import action_name, num, plural
+from ...game import CHANCE, MAX, branches
+from ...search.mcts_tree import Node
+from .mcts_history import History
+
+
+def sentence(history: History, step: int) -> str:
+    done = history.steps[step]
+    if step:
+        text = f"Iteration {done.iteration:,}, {done.phase}: {SENTENCES[done.phase](history, step)}"
+    elif history.size(0) == 1:
+        text = "The tree is only its root. Step forward to begin."
+    else:
+        text = f"The tree begins with {history.size(0):,} nodes. Step forward to go on."
+    history.reach(step + 1)  # Is this the end?
+    if history.finished and step == len(history.steps) - 1:
+        if history.problem:
+            return f"{text} The search stops here, because {history.problem}."
+        if history.root.player is None or history.root.state in history.search.proofs:
+            return f"{text} The root's value is known, so the search stops."
+        return f"{text} The search stops here."
+    return text
+
+
+def _standing(history: History, node: Node, step: int) -> str:
+    """What is true of the node at which a selection stopped."""
+    stats = history.stats(node, step)
+    if node.player is None:
+        return "ends the game"
+    if stats and stats.proven:
+        return "is proven"
+    if len(history.children(node, step)) < len(branches(history.game, node.state)):
+        return "has a move that is not in the tree yet"
+    return "already has a child for every move"
+
+
+def _passed_over(history: History, parent: Node, child: Node, step: int) -> bool | None:
+    """Whether a sibling that is still open scored more than this child. None if unknown."""
+    children, stats = history.children(parent, step), history.stats(parent, step)
+    if parent.player is CHANCE:
+        return False
+    if stats is None or len(stats.scores) != len(children) or child not in children:
+        return None
+    scores = dict(zip(children, stats.scores, strict=True))
+    rivals = [scores[other] for other in children if not children[other].proven]
+    return scores[child] < max(rivals, default=scores[child]) - 1e-9
+
+
+def _selection(history: History, step: int) -> str:
+    node = history.steps[step].node
+    line, why = node.lineage()[::-1], _standing(history, node, step)
+    if len(line) == 1:
+        return f"the root {why}, {'but' if why.startswith('already') else 'so'} we stay there."
+    moves = " → ".join(action_name(n.action) for n in line[1:9]) + (" → …" if line[9:] else "")
+    forks = {child: _passed_over(history, parent, child, step) for parent, child in pairwise(line)}
+    for child in filter(forks.get, forks):
+        move = action_name(child.action)
+        return f"the code goes down {moves}, passing over a better score than move {move}'s."
+    if None in forks.values():
+        return f"the code goes down {moves}, to a node that {why}."
+    return f"follow the best score at each choice ({moves}) to a node that {why}."
+
+
+def _expansion(history: History, step: int) -> str:
+    selected, node = history.steps[step - 1].node, history.steps[step].node
+    added = len(history.children(selected, step)) - len(history.children(selected, step - 1))
+    if added and node.parent is selected:
+        move = action_name(node.action)
+        return f"add {plural(added, 'node', 'nodes')}, and go on from the move {move}."
+    if added:
+        return f"the code adds {plural(added, 'node', 'nodes')}, but does not go on from a new one."
+    if node is not selected:
+        return "the selected node gains no child, and the code goes on from another node."
+    stats = history.stats(node, step)
+    if node.player and stats and not stats.visits and not stats.proven:
+        return "nothing is added below this node, which has had no playout yet."
+    return f"nothing is added below this node, which {_standing(history, node, step)}."
+
+
+def _simulation(history: History, step: int) -> str:
+    done, moves = history.steps[step], len(history.playouts[step][0])
+    if moves:
+        how = f"after {plural(moves, 'move', 'moves')} outside the tree"
+    elif done.node.player is None:
+        how = "the game is already over here, and"
+        return f"{how} the result is {num(done.utility)} for MAX."
+    else:
+        how = "with no move played in the search's game"
+    return f"{how}, the result is {num(done.utility)} for MAX."
+
+
+def _backpropagation(history: History, step: int) -> str:
+    done, (low, high) = history.steps[step], history.game.utility_range
+    reward = ((done.utility or 0) - low) / (high - low)
+    for node in done.node.lineage():
+        old, new = history.stats(node, step - 1), history.stats(node, step)
+        due = reward if node.side is MAX else 1 - reward
+        if old is None or new is None:
+            return "the code updates a node that is not in the tree."
+        if new.visits != old.visits + 1 or not isclose(new.total - old.total, due, abs_tol=1e-6):
+            name = f"move {action_name(node.action)}" if node.parent else "the root"
+            gains = f"N grows by {new.visits - old.visits} and the total by"
+            usual = f"The usual rule adds 1 and {num(due)}"
+            return f"at {name}, {gains} {num(new.total - old.total)}. {usual}."
+    return "each node on the path counts the result for the player who moved into it."
+
+
+SENTENCES = {
+    "selection": _selection,
+    "expansion": _expansion,
+    "simulation": _simulation,
+    "backpropagation": _backpropagation,
+}
