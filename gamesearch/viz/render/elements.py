@@ -1,0 +1,147 @@
+"""A frame as SVG and HTML elements, in the form that the player patches into a page."""
+
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from pygments.lexers import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, String
+
+from ..scene.geometry import Scene
+from ..stories.frame import Block, Buttons, Film, Frame, Link, Listing, Note, Stages, Table
+from .svg import attributes_of
+
+TOKENS = {Comment: "grey", Keyword: "green", Name.Function: "blue", Number: "red", String: "red"}
+
+
+class Pool:
+    """Elements by number. One that appears in many frames is stored, and sent, only once.
+
+    An element is `[tag, attributes, content]`. Its content is text, which is never read as HTML,
+    or a list of elements. The attribute `key` says which element of the last frame it continues.
+    """
+
+    def __init__(self) -> None:
+        self.elements: list[tuple[str, dict[str, Any], str | list[int]]] = []
+        self._known: dict[Hashable, int] = {}
+
+    def add(self, tag: str, content: str | Iterable[int] = "", **attributes: Any) -> int:
+        """`class_="a", data_to=3` makes `class="a" data-to="3"`. A None is left out."""
+        inside = content if isinstance(content, str) else tuple(content)
+        identity = (tag, inside, *attributes.items())
+        if identity not in self._known:
+            named = {
+                name.rstrip("_").replace("_", "-"): value
+                for name, value in attributes.items()
+                if value is not None
+            }
+            self._known[identity] = len(self.elements)
+            self.elements.append((tag, named, inside if isinstance(inside, str) else list(inside)))
+        return self._known[identity]
+
+    def frame(self, frame: Frame) -> dict[str, Any]:
+        """The caption, and the stage: one element, or several to play through."""
+        films = [b for b in (frame.picture, *frame.details) if isinstance(b, Film)]
+        stages = []
+        for moment in range(len(films[0].scenes) if films else 1):
+            picture, *details = (
+                block.scenes[moment] if isinstance(block, Film) else block
+                for block in (frame.picture, *frame.details)
+            )
+            parts = [self.add("div", self._blocks([picture]), class_="gs-picture")]
+            if details:
+                parts.append(self.add("div", self._blocks(details), class_="gs-details"))
+            stages.append(self.add("div", parts, class_="gs-stage"))
+        pause = films[0].milliseconds if films else 0
+        return {"caption": frame.caption, "stages": stages, "pause": pause}
+
+    def _blocks(self, blocks: Iterable[Block | None]) -> list[int]:
+        return [self._once(block, self._block) for block in blocks if block is not None]
+
+    def _once(self, thing: Hashable, make: Any) -> int:
+        if (number := self._known.get(thing)) is None:
+            number = self._known[thing] = make(thing)
+        return number
+
+    def _block(self, block: Block) -> int:
+        match block:
+            case Scene():
+                return self._scene(block)
+            case Note(text, strong):
+                return self.add("div", text, class_="gs-note gs-strong" if strong else "gs-note")
+            case Buttons(links):
+                buttons = [self.add("button", link.label, **self._link(link)) for link in links]
+                return self.add("div", buttons, class_="gs-buttons")
+            case Stages(names, current):
+                chips = [
+                    self.add("span", n, class_="gs-lit" if n == current else None) for n in names
+                ]
+                return self.add("div", chips, class_="gs-stages")
+            case Table():
+                return self._table(block)
+            case Listing():
+                return self._listing(block)
+        raise TypeError(f"{block!r} cannot be shown here")
+
+    def _scene(self, scene: Scene) -> int:
+        box = scene.box
+        shapes = [self._once(shape, self._shape) for shape in scene.shapes]
+        view = " ".join(f"{x:.5g}" for x in (box.left, box.top, box.width, box.height))
+        flat = "gs-flat" if box.width > 4 * box.height else None
+        label = scene.description
+        return self.add("svg", shapes, viewBox=view, class_=flat, role="group", aria_label=label)
+
+    def _shape(self, shape: Any) -> int:
+        tag, text, attributes = attributes_of(shape)
+        link = self._link(shape.action) if isinstance(shape.action, Link) else {}
+        if tag == "foreignObject":
+            box = self.add("input", value=text, type="text", autocomplete="off", **link)
+            return self.add(tag, [box], **attributes)
+        if link:
+            link |= {"role": "button", "tabindex": -1}
+        return self.add(tag, text, **attributes, **link)
+
+    def _link(self, link: Link) -> dict[str, Any]:
+        card = self.add("div", self._blocks(link.card), class_="gs-card") if link.card else None
+        acts = {"data_to": link.step, "send": link.message, "card": card}
+        return {"aria_label": link.label, **acts}
+
+    def _table(self, table: Table) -> int:
+        def row(cells: Iterable[str], role: str, **attributes: Any) -> int:
+            made = [self.add("span", cell, role=role) for cell in cells]
+            return self.add("div", made, role="row", **attributes)
+
+        rows = [row(table.headings, "columnheader")] if table.headings else []
+        for cells, marked, link in table.rows:
+            send = link.message if link else None
+            rows.append(row(cells, "cell", class_="gs-lit" if marked else None, send=send))
+        kind = "gs-numbers" if table.headings else "gs-list"
+        return self.add(
+            "div", [self.add("div", rows, role="table", class_=kind)], class_="gs-table"
+        )
+
+    def _listing(self, listing: Listing) -> int:
+        lines = []
+        for number, tokens in enumerate(_coloured(listing.source)):
+            words = [self.add("span", text, style=colour) for text, colour in tokens[1:]]
+            running = "step" if number == listing.line else None
+            indent = f"--indent:{len(tokens[0][0])}"
+            lines.append(self.add("div", words, style=indent, aria_current=running))
+        return self.add("div", lines, class_="gs-code")
+
+
+@lru_cache(maxsize=64)
+def _coloured(source: str) -> list[list[tuple[str, str | None]]]:
+    """Each line's indentation, and then its words, each with its style."""
+    lines: list[list[tuple[str, str | None]]] = [[("", None)]]
+    for kind, text in PythonLexer(stripnl=False).get_tokens(source):
+        colour = next((f"color:var(--gs-{c})" for k, c in TOKENS.items() if kind in k), None)
+        for number, part in enumerate(text.split("\n")):
+            if number:
+                lines.append([("", None)])
+            if len(lines[-1]) == 1:
+                indent, part = part[: len(part) - len(part.lstrip())], part.lstrip()
+                lines[-1][0] = lines[-1][0][0] + indent, None
+            if part:
+                lines[-1].append((part, colour))
+    return lines[:-1]
