@@ -1,0 +1,44 @@
+"""The player's script and styles, and a view as HTML that needs no kernel and no network."""
+
+import gzip
+import json
+from base64 import b64encode
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from ..style import PALETTE
+from .html import PLAIN
+
+SCRIPT = (files(__package__) / "player.js").read_text("utf-8")
+COLOURS = "".join(f"--gs-{name}:light-dark({a},{b});" for name, (a, b) in PALETTE.items())
+STYLES = f".gs-view{{{COLOURS}}}\n" + (files(__package__) / "player.css").read_text("utf-8")
+MODULE = SCRIPT + "\nexport default { render: playLive };\n"
+
+
+def saved(deck: dict[str, Any], poster: bytes, about: str, model: str = "") -> str:
+    """A poster, which the script swaps for the player wherever scripts may run.
+
+    The live widget whose id is `model` hides all this while it is on the page.
+    """
+    packed = gzip.compress(json.dumps(deck, separators=(",", ":")).encode(), mtime=0)
+    source = f"data:image/png;base64,{b64encode(poster).decode()}"
+    return (
+        f'<div class="gs-saved {PLAIN}" data-model="{model}">'
+        f'<img src="{source}" alt="{escape(about)}" width="900">'
+        "<div><small>A still picture. Run this cell for the live view.</small></div>"
+        f"<script>(() => {{\n{SCRIPT}\n"
+        f"playSaved(document.currentScript.parentElement, {json.dumps(STYLES)},\n"
+        f'"gzip,{b64encode(packed).decode()}");\n'
+        "})();</script></div>"
+    )
+
+
+def document(deck: dict[str, Any], poster: bytes, about: str) -> str:
+    """A whole page, in one file."""
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<title>{escape(about)}</title></head><body class="gs-page">'
+        f"{saved(deck, poster, about)}</body></html>\n"
+    )

@@ -1,0 +1,339 @@
+// The player. It shows the frames of a deck, and reports clicks and keys.
+// Python decides everything that is drawn: see elements.py for the form of a deck's elements.
+
+const SVG = "http://www.w3.org/2000/svg";
+const PATIENCE = 1500; // Milliseconds before the kernel's silence is mentioned.
+const BEAT = 1100; // Milliseconds on each step, while playing.
+const KEYS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
+const SILENCE =
+  "The kernel has not answered. If it is not busy with a cell, choose Run ▸ Run All Cells.";
+
+// Make `parent`'s children those numbered in `ids`, keeping each one whose key is unchanged.
+function patchChildren(parent, ids, pool) {
+  const old = new Map([...parent.children].map((child) => [child.gsKey, child]));
+  const counts = new Map();
+  const wanted = ids.map((id) => {
+    const [tag, attributes] = pool[id];
+    const name = `${tag} ${attributes.key ?? ""}`;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    const key = `${name} ${counts.get(name)}`;
+    const inSvg = tag === "svg" || (parent.namespaceURI === SVG && parent.tagName !== "foreignObject");
+    const child =
+      old.get(key) ?? (inSvg ? document.createElementNS(SVG, tag) : document.createElement(tag));
+    old.delete(key);
+    child.gsKey = key;
+    patch(child, pool[id], pool);
+    return child;
+  });
+  old.forEach((child) => child.remove());
+  wanted.forEach((child, i) => {
+    if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
+  });
+}
+
+function patch(element, node, pool) {
+  if (element.gsNode === node) return;
+  const [, before = {}, inside] = element.gsNode ?? [];
+  const [, { key, send, card, value, checked, ...attributes }, content] = node;
+  element.gsNode = node;
+  for (const name in before) if (!(name in attributes)) element.removeAttribute(name);
+  for (const name in attributes) {
+    if (before[name] !== attributes[name]) element.setAttribute(name, attributes[name]);
+  }
+  element.toggleAttribute("data-send", send !== undefined);
+  element.toggleAttribute("data-card", card !== undefined);
+  if (typeof content === "string") {
+    if (content !== inside) element.textContent = content;
+  } else {
+    if (typeof inside === "string") element.textContent = "";
+    patchChildren(element, content, pool);
+  }
+  if (value !== undefined && !element.gsEdited) element.value = value;
+  if (checked !== undefined) element.checked = checked;
+}
+
+function make(parent, name, attributes = {}) {
+  const element = parent.appendChild(document.createElement("div"));
+  element.className = name;
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  return element;
+}
+
+class Player {
+  // `kernel` has go(step) and send(message). A saved view has none.
+  constructor(host, kernel) {
+    this.kernel = kernel;
+    const focusable = { tabindex: 0, role: "group", "data-lm-suppress-shortcuts": true };
+    this.root = make(host, "gs-view", focusable);
+    this.controls = make(this.root, "gs-controls");
+    this.caption = make(this.root, "gs-caption", { "aria-live": "polite", "aria-atomic": true });
+    this.body = make(this.root, "gs-body");
+    this.stage = make(this.body, "gs-stages-here");
+    this.card = make(this.body, "gs-card-here");
+    this.notice = make(this.root, "gs-notice", { role: "status" });
+    for (const kind of ["click", "keydown", "change", "input", "pointerover", "focusin"]) {
+      this.root.addEventListener(kind, (event) => this[kind](event));
+    }
+    this.root.addEventListener("pointerleave", () => this.point(null));
+  }
+
+  load(deck, step) {
+    this.deck = deck;
+    this.stalled = false;
+    clearTimeout(this.timer);
+    this.root.setAttribute("aria-label", deck.title);
+    this.root.classList.toggle("gs-large", deck.large);
+    this.root.classList.toggle("gs-offline", !this.kernel);
+    this.root.style.cssText = deck.style;
+    patchChildren(this.controls, deck.controls, deck.pool);
+    this.say(this.kernel ? deck.problem : deck.offline);
+    this.want(step);
+  }
+
+  // Show this step now, or as soon as the kernel has sent it.
+  want(step) {
+    this.wanted = step;
+    if (step in this.deck.frames) this.show(step);
+  }
+
+  show(step) {
+    const frame = this.deck.frames[step];
+    if (frame === this.frame) return;
+    const repeat = frame.serial === this.frame?.serial;
+    [this.step, this.frame] = [step, frame];
+    this.root.dataset.step = step;
+    if (this.caption.textContent !== frame.caption) this.caption.textContent = frame.caption;
+    const slider = this.find("[data-slider]");
+    if (slider) slider.value = this.find("output").value = step;
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    if (!repeat) this.moment = still ? Infinity : 0;
+    this.roll();
+    this.point(this.pointed);
+  }
+
+  // Show the frame's stages in turn, and stay on the last.
+  roll() {
+    clearTimeout(this.reel);
+    const { stages, pause } = this.frame;
+    this.moment = Math.min(this.moment, stages.length - 1);
+    const focused = this.stage.contains(document.activeElement);
+    patchChildren(this.stage, [stages[this.moment]], this.deck.pool);
+    if (focused && !this.root.contains(document.activeElement)) this.focus();
+    for (const field of this.kernel ? [] : this.root.querySelectorAll("[data-send]")) {
+      if (field.matches("input, select, textarea")) field.disabled = true;
+    }
+    const line = this.find("[aria-current]");
+    if (line) {
+      const code = line.parentElement;
+      const outside = line.offsetTop < code.scrollTop;
+      if (outside || line.offsetTop + line.offsetHeight > code.scrollTop + code.clientHeight) {
+        code.scrollTop = line.offsetTop - code.clientHeight / 2;
+      }
+    }
+    if (this.moment < stages.length - 1) {
+      this.reel = setTimeout(() => this.roll(this.moment++), pause);
+    }
+  }
+
+  // The step that relative moves count from.
+  get here() {
+    return this.stalled ? this.step : this.wanted;
+  }
+
+  // Go to a step, and return whether that was a change.
+  go(target) {
+    const from = this.here;
+    target = Math.max(0, Math.min(target, this.deck.limit));
+    if (!this.kernel && !(target in this.deck.frames)) {
+      const steps = Object.keys(this.deck.frames).map(Number);
+      const onward = steps.filter((step) => (step - from) * (target - from) > 0);
+      const distance = (step) => Math.abs(step - target);
+      target = onward.sort((a, b) => distance(a) - distance(b))[0] ?? from;
+      this.insist();
+    }
+    this.want(target);
+    if (this.kernel && target !== this.step) this.await();
+    this.kernel?.go(target);
+    const slider = this.find("[data-slider]");
+    if (slider && !this.kernel) slider.value = this.step;
+    return target !== from;
+  }
+
+  // Move `by` steps, counting from the nearest multiple of `unit` that lies behind.
+  jump(by, unit = 1) {
+    return this.go((by > 0 ? Math.floor : Math.ceil)(this.here / unit) * unit + by);
+  }
+
+  play(on = !this.playing) {
+    clearTimeout(this.beat);
+    this.playing = on && (this.playing || this.here < this.deck.limit || this.go(0) || true);
+    const button = this.find("[data-play]");
+    if (button) button.textContent = this.playing ? "Pause" : "Play";
+    if (!this.playing) return;
+    const advance = () => {
+      if (!this.root.isConnected || (this.wanted === this.step && !this.jump(1))) this.play(false);
+      else this.beat = setTimeout(advance, BEAT + this.frame.pause * this.frame.stages.length);
+    };
+    advance();
+  }
+
+  send(message) {
+    if (!this.kernel) return this.insist();
+    this.await();
+    this.kernel.send(message);
+  }
+
+  // Expect a deck, and say so if none comes.
+  await() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.stalled = true;
+      const slider = this.find("[data-slider]");
+      if (slider) slider.value = this.step;
+      this.say(SILENCE);
+    }, PATIENCE);
+  }
+
+  say(text) {
+    if (this.notice.textContent !== text) this.notice.textContent = text;
+  }
+
+  insist() {
+    this.notice.animate({ background: ["var(--gs-glow)", "transparent"] }, 1200);
+  }
+
+  point(target) {
+    this.pointed = target?.isConnected ? target : null;
+    const card = this.pointed?.gsNode[1].card;
+    patchChildren(this.card, card === undefined ? [] : [card], this.deck.pool);
+  }
+
+  find(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  focus() {
+    this.root.focus({ preventScroll: true });
+  }
+
+  pointerover(event) {
+    this.point(event.target.closest("[data-card]"));
+  }
+
+  focusin(event) {
+    if (event.target.readOnly) event.target.select();
+  }
+
+  click(event) {
+    if (event.target.matches("input, select, textarea, option, label")) return;
+    const target = event.target.closest("[data-to], [data-by], [data-send], button");
+    if (!target?.matches("button")) this.focus();
+    else target.focus({ preventScroll: true });
+    // On the picture, the later clicks of a double click are not moves of their own.
+    if (target && !(event.detail > 1 && target.matches(".gs-stage [data-send]"))) this.act(target);
+  }
+
+  act(target) {
+    const { to, by, unit, play, present } = target.dataset;
+    if (play !== undefined) return this.play();
+    if (present !== undefined) {
+      this.focus();
+      return document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen();
+    }
+    this.play(false);
+    if (to !== undefined) this.go(Number(to));
+    else if (by !== undefined) this.jump(Number(by), Number(unit ?? 1));
+    else this.send(target.gsNode[1].send);
+  }
+
+  input({ target }) {
+    if (target.matches("[data-slider]")) {
+      this.play(false);
+      this.go(Number(target.value));
+    } else target.gsEdited = true;
+  }
+
+  change({ target }) {
+    if (!target.matches("[data-send]")) return;
+    target.gsEdited = false;
+    const value = target.type === "checkbox" ? target.checked : target.value;
+    this.send([...target.gsNode[1].send, value]);
+  }
+
+  keydown(event) {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    let used = true;
+    if (target.matches("select, textarea, input:not([type=range], [type=checkbox])")) {
+      if (key !== "Enter" || event.shiftKey || target.matches("select")) return event.stopPropagation();
+      if (target.gsEdited && target.matches("textarea")) this.focus();
+      else if (target.gsEdited) this.change(event);
+    } else if ((key === " " || key === "Enter") && target.matches("button, [type=checkbox]")) {
+      return event.stopPropagation();
+    } else if (!(key in KEYS || ["Home", "End", " ", "Enter"].includes(key))) return;
+    else if (this.find("[data-slider]")) used = this.stepKey(key);
+    else this.otherKey(key, target);
+    event.preventDefault();
+    if (used) event.stopPropagation(); // At either end, a slide deck may have the key.
+  }
+
+  stepKey(key) {
+    if (key === " " || key === "Enter") return this.play() ?? true;
+    this.play(false);
+    this.point(null);
+    if (key in KEYS) return this.jump(KEYS[key]);
+    return this.go(key === "Home" ? 0 : this.deck.last);
+  }
+
+  // With no steps, the keys move a slider or a menu, or else choose among the things to click.
+  otherKey(key, target) {
+    const moved = (now, last) =>
+      Math.max(0, Math.min({ Home: 0, End: last }[key] ?? now + (KEYS[key] ?? 1), last));
+    const control = target.matches("[type=range]") ? target : this.find("[data-keys]:enabled");
+    if (control) {
+      const [low, step] = [Number(control.min ?? 0), Number(control.step ?? 1)];
+      const last = Math.round(((control.max ?? control.length - 1) - low) / step);
+      control.value = low + step * moved(Math.round((control.value - low) / step), last);
+      return this.change({ target: control });
+    }
+    const all = [...this.stage.querySelectorAll("[data-send]:not(input)")];
+    const message = (choice) => String(choice.gsNode[1].send);
+    const choices = [...new Map(all.map((choice) => [message(choice), choice])).values()];
+    if (key === " " || key === "Enter") return all.includes(target) && this.act(target);
+    choices[moved(choices.indexOf(target), choices.length - 1)]?.focus({ preventScroll: true });
+  }
+}
+
+function playLive({ model, el }) {
+  const attempt = (action) => {
+    try {
+      action();
+    } catch {} // A closed comm throws. The silence that follows is reported.
+  };
+  const player = new Player(el, {
+    go: (step) => attempt(() => (model.set("step", step), model.save_changes())),
+    send: (message) => attempt(() => model.send(message)),
+  });
+  const load = () => player.load(model.get("deck"), model.get("step"));
+  const twin = `.gs-saved[data-model="${model.get("deck").model}"]`;
+  el.classList.add("tex2jax_ignore", "mathjax_ignore");
+  el.appendChild(document.createElement("style")).textContent = `${twin} { display: none }`;
+  document.querySelectorAll(twin).forEach((saved) => saved.replaceChildren());
+  model.on("change:deck", load);
+  model.on("change:step", () => player.want(model.get("step")));
+  model.on("comm_live_update", () => player.send(["refresh"])); // The kernel has come, or gone.
+  load();
+  if (model.get("deck").partial) player.send(["refresh"]);
+  return () => player.play(false);
+}
+
+async function playSaved(host, styles, packed) {
+  const bytes = Uint8Array.from(atob(packed.split(",")[1]), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const deck = await new Response(stream).json();
+  if (!host.children.length || getComputedStyle(host).display === "none") return; // It is live.
+  host.replaceChildren(Object.assign(document.createElement("style"), { textContent: styles }));
+  const player = new Player(host, null);
+  player.load(deck, deck.step);
+  if (document.body.matches(".gs-page")) player.focus();
+}
