@@ -1,0 +1,144 @@
+"""Back, Forward, Play and a slider, over any story; and its export."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..._files import FileName, create
+from ...game import whole
+from ..render import embed
+from ..render.elements import Pool
+from ..render.figure import gif, pdf
+from ..stories.frame import Frame, Story
+from .view import View
+
+MAX_PAGES = 500
+
+
+class Stepper(View):
+    """Steps 0 to `last`. `go(step)` shows one, and `caption` is its sentence.
+
+    The browser holds a window of frames round the reader, so a step never waits for the kernel.
+    """
+
+    _needs_kernel = "change it"
+    _behind, _ahead = 100, 200  # The window.
+    _jumps: Sequence[tuple[str, int, int]] = ()  # More buttons: a name, how far, and in what units.
+
+    def __init__(self, story: Story, *rows: Sequence[Any]) -> None:
+        super().__init__(*rows)
+        self._story = story
+        self.observe(lambda _: self._stepped(), "step")
+        self._publish()
+
+    @property
+    def last(self) -> int:
+        return self._limit()
+
+    def _limit(self) -> int:
+        """The furthest step that there may be."""
+        return self._story.reach(10**9)
+
+    def go(self, step: int) -> None:
+        """Show this step, or the nearest one that exists."""
+        self.step = self._story.reach(max(0, min(int(step), self._limit())))
+
+    def _tell(self, story: Story, step: int = 0) -> None:
+        """Change to another story."""
+        step = story.reach(step)
+        with self.hold_sync():
+            self._story = story
+            self._frames.clear()
+            self.step = step
+            self._publish()
+
+    def _make_frame(self, step: int) -> Frame:
+        return self._story.frame(self._story.reach(step))
+
+    def _stepped(self) -> None:
+        self._watched = self._watched or "step" in self._property_lock  # The browser set it.
+        with self._reporting():
+            if (reached := self._story.reach(self.step)) < self.step:
+                with self.hold_sync():
+                    self.step = reached
+                    self._publish()
+            elif self._running_low():
+                self._publish()
+
+    def _window(self, behind: int, ahead: int) -> range:
+        end = self._story.reach(min(self.step + ahead, self._limit()))
+        return range(max(0, self.step - behind), end + 1)
+
+    def _running_low(self) -> bool:
+        near = self._window(self._behind // 3, self._ahead // 2) if self._watched else [self.step]
+        sent = self.deck["frames"]
+        return self.deck["last"] != self.last or any(str(step) not in sent for step in near)
+
+    def _publish(self) -> None:
+        """Send the reader's own frame at once if it is new, and then the window round it."""
+        if not self._watched or self.step not in self._frames:
+            self.deck = self._deck([self.step]) | {"partial": not self._watched}
+        if self._watched:
+            window = self._window(self._behind, self._ahead)
+            self.deck = self._deck(window)
+            self._frames = {step: self._frames[step] for step in window}
+
+    def _deck(self, steps: Iterable[int], export: bool = False) -> dict[str, Any]:
+        deck = super()._deck(steps, export)
+        return deck | {"last": self.last, "limit": self._limit()}
+
+    def _control_rows(self, pool: Pool, export: bool) -> list[list[int]]:
+        jumps = [("◀ Back", -1, 1), ("Forward ▶", 1, 1), *self._jumps]
+        row = [pool.add("button", "Start", data_to=0)]
+        row += [pool.add("button", name, data_by=by, data_unit=unit) for name, by, unit in jumps]
+        if not self._jumps:
+            row.append(pool.add("button", "End", data_to=self.last))
+        slider = pool.add("input", type="range", max=self.last, aria_label="Step", data_slider=True)
+        row.append(pool.add("button", "Play", data_play=True))
+        row.append(pool.add("label", [slider, pool.add("output", aria_live="off")]))
+        return [*super()._control_rows(pool, export), row]
+
+    def _saved_steps(self) -> list[int]:
+        if self.last < MAX_PAGES:
+            return list(range(self.last + 1))
+        return sorted({*self._window(self._behind, self._ahead), 0, self.last})
+
+    def _saved_deck(self) -> dict[str, Any]:
+        self.deck = self._deck(steps := self._saved_steps())
+        if len(steps) <= self._limit():
+            return self.deck | {"offline": f"Saved: steps {_spans(steps)}. For the rest, Run All."}
+        return super()._saved_deck() | ({} if self._controls else {"offline": ""})
+
+    def save(
+        self, path: FileName, steps: Iterable[int] | None = None, overwrite: bool = False
+    ) -> None:
+        """Write `steps` (by default all) as a page that steps offline, a PDF or a GIF."""
+        kind = Path(path).suffix.lower()
+        chosen = list(islice(range(self.last + 1) if steps is None else steps, MAX_PAGES + 1))
+        if kind not in (".html", ".pdf", ".gif"):
+            raise ValueError(f"steps are saved as .html, .pdf or .gif, not as {Path(path).name!r}")
+        if not 0 < len(chosen) <= MAX_PAGES:
+            raise ValueError(f"save from 1 to {MAX_PAGES} steps: try steps=range(40)")
+        chosen = [self._story.reach(whole("a step", step, 0, self.last)) for step in chosen]
+        with create(path, overwrite) as file:
+            if kind == ".html":
+                file.write(self._document(sorted(set(chosen))).encode())
+            else:
+                file.write((pdf if kind == ".pdf" else gif)(map(self._page, chosen)))
+
+    def _document(self, steps: list[int]) -> str:
+        deck = self._deck(steps, export=True)
+        partial = len(steps) <= self._limit()
+        held = f"This file holds steps {_spans(steps)}. For more, use the notebook."
+        deck |= {"step": steps[0], "offline": held if partial else ""}
+        return embed.document(deck, self._poster(steps[0]), self._title)
+
+
+def _spans(steps: list[int]) -> str:
+    """[0, 1, 2, 7] is "0–2, 7"."""
+    present = set(steps)
+    starts = [step for step in steps if step - 1 not in present]
+    ends = [step for step in steps if step + 1 not in present]
+    spans = [str(a) if a == b else f"{a}–{b}" for a, b in zip(starts, ends, strict=True)]
+    return ", ".join(spans if len(spans) <= 5 else [*spans[:3], "…", spans[-1]])

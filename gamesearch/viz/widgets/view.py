@@ -1,0 +1,162 @@
+"""What every live view shares: a deck of frames that is the widget's state, and a saved twin."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import count
+from typing import Any
+
+import anywidget
+import ipywidgets as w
+from IPython.display import display
+from traitlets import Dict, Int
+
+from ...arena.process import explain
+from .. import style
+from ..render import embed
+from ..render.elements import Pool
+from ..render.figure import pixels, png
+from ..render.page import page
+from ..stories.frame import Frame
+from . import controls
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class View(anywidget.AnyWidget):
+    """Controls, a caption, a picture and details. Show it by ending a cell with it.
+
+    All that the browser shows is in the traits `deck` and `step`, so a reloaded page gets it back.
+    A subclass makes frames, and has a method `_on_NAME` for each message that its links send.
+    """
+
+    _esm, _css = embed.MODULE, embed.STYLES
+    deck = Dict().tag(sync=True)
+    step = Int(0).tag(sync=True)
+
+    _title = "View"
+    _needs_kernel = "use it"  # What a saved copy cannot do.
+    _stage_height, _side = 380, "34%"  # Pixels, and the details' share of the width.
+
+    def __init__(self, *rows: Sequence[w.Widget]) -> None:
+        super().__init__()
+        self.layout.width = "100%"
+        self._rows, self._large = rows, style.zoom > 1
+        self._controls = [control for row in rows for control in row]
+        self._frames: dict[int, tuple[int, Frame]] = {}  # Each with a serial number.
+        self._serials, self._problem, self._watched = count(), "", False
+        self.on_msg(lambda _, message, __: self._receive(*message))
+
+    @property
+    def caption(self) -> str:
+        """The sentence on show."""
+        return self._frame(self.step).caption
+
+    @property
+    def picture(self) -> bytes:
+        """What is on show, as a PNG."""
+        return png(self._page(self.step))
+
+    def _make_frame(self, step: int) -> Frame:
+        raise NotImplementedError
+
+    def _frame(self, step: int) -> Frame:
+        if step not in self._frames:
+            try:
+                frame = self._make_frame(step)
+            except Exception as error:
+                frame = Frame(f"⚠ Drawing this {explain(error)}.", None)
+            self._frames[step] = next(self._serials), frame
+        return self._frames[step][1]
+
+    def _page(self, step: int) -> Any:
+        return page(self._frame(step), self._stage_height + 40)
+
+    def _redraw(self) -> None:
+        """Forget the frames, since what they show has changed, and send new ones."""
+        self._frames.clear()
+        self._publish()
+
+    def _publish(self) -> None:
+        self.deck = self._deck([self.step])
+
+    def _deck(self, steps: Iterable[int], export: bool = False) -> dict[str, Any]:
+        """These frames and the controls, for the player. An export has no use for the kernel's."""
+        pool, frames = Pool(), {}
+        for step in steps:
+            frame = self._frame(step)
+            try:
+                drawn = pool.frame(frame)
+            except Exception as error:
+                frame = Frame(f"⚠ Drawing this {explain(error)}.", None)
+                self._frames[step], drawn = (next(self._serials), frame), pool.frame(frame)
+            frames[str(step)] = drawn | {"serial": self._frames[step][0]}
+        rows = [row for row in self._control_rows(pool, export) if row]
+        rows[-1].append(pool.add("button", "Present", data_present=True))
+        height = round(self._stage_height * (1.15 if self._large else 1))
+        return {
+            "title": self._title,
+            "controls": [pool.add("div", row, class_="gs-row") for row in rows],
+            "frames": frames,
+            "pool": pool.elements,
+            "last": 0,
+            "limit": 0,
+            "large": self._large,
+            "style": f"--gs-height:{height}px;--gs-side:{self._side}",
+            "problem": self._problem,
+            "model": "" if export else self.model_id,
+            "serial": next(self._serials),  # A new deck is also the answer to any message.
+        }
+
+    def _control_rows(self, pool: Pool, export: bool) -> list[list[int]]:
+        return [
+            [controls.element(pool, c, self._controls.index(c), self._has_keys(c)) for c in row]
+            for row in (() if export else self._rows)
+        ]
+
+    def _has_keys(self, control: w.Widget) -> bool:
+        return False
+
+    def _receive(self, name: str, *arguments: Any) -> None:
+        self._watched, self._problem, before = True, "", self.deck
+        with self._reporting():
+            getattr(self, "_on_" + name)(*arguments)
+        if self.deck is before:
+            self._publish()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """An error in a callback would reach no cell, so show it in the view."""
+        try:
+            yield
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            plain = type(error) is ValueError and "(in " not in explain(error)
+            self._problem = f"⚠ {error}" if plain else f"⚠ The code {explain(error)}."
+            self._publish()
+
+    def _when(self, control: w.Widget, action: Callable[[], object]) -> None:
+        control.observe(lambda _: action(), "value")
+
+    def _on_set(self, number: int, *value: Any) -> None:
+        controls.operate(self._controls[number], *value)
+
+    def _on_refresh(self) -> None:
+        """The browser asks whether the kernel is there."""
+
+    def _saved_deck(self) -> dict[str, Any]:
+        return self.deck | {"offline": f"This is a saved view. To {self._needs_kernel}, Run All."}
+
+    def _poster(self, step: int) -> bytes:
+        pixels(self._page(step)).quantize(64).save(file := BytesIO(), "png", optimize=True)
+        return file.getvalue()
+
+    def _ipython_display_(self) -> None:
+        self._watched = True
+        deck = self._saved_deck() | {"step": self.step, "model": "", "serial": 0}
+        html = embed.saved(deck, self._poster(self.step), self._title, self.model_id)
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        display({WIDGET: view}, raw=True)
+        display({"text/html": html, "text/plain": repr(self)}, raw=True)
+
+    def __repr__(self) -> str:
+        return f"[{self._title}: run this cell in a notebook to use it]"
