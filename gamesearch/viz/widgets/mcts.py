@@ -1,0 +1,100 @@
+"""Step through Monte Carlo tree search, phase by phase."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
+
+from ...game import Game, State, whole
+from ...search.mcts import MCTS
+from ..render.elements import Pool
+from ..stories.mcts import MctsStory
+from .stepper import Stepper
+
+MAX_ITERATIONS = 50_000
+
+
+def step_mcts(
+    game: Game,
+    state: State = None,
+    *,
+    searcher: type[MCTS] = MCTS,
+    iterations: int = 0,
+    c: float | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> "MctsStepper":
+    """A view that runs `searcher`, which is MCTS or a subclass, and opens after `iterations`.
+
+    Step 4n is the end of iteration n, when the tree is that of `uct` with the same options.
+    """
+    if not (isinstance(searcher, type) and issubclass(searcher, MCTS)):
+        raise TypeError(f"searcher must be MCTS or a subclass of it, not {searcher!r}")
+    whole("iterations", iterations, 0, MAX_ITERATIONS)
+    c = searcher(game, state, **options).c if c is None else c
+    stepper = MctsStepper(lambda c, seed: searcher(game, state, c=c, seed=seed, **options), c, seed)
+    stepper.go(4 * iterations)
+    return stepper
+
+
+class MctsStepper(Stepper):
+    _title, _side = "Monte Carlo stepper", "33%"
+    _behind, _ahead = 8, 24
+    _jumps = (("−1 iteration", -4, 4), ("+1 iteration", 4, 4), ("+100", 400, 4))
+    _story: MctsStory
+
+    def __init__(self, make: Callable[[float, int], MCTS], c: float, seed: int) -> None:
+        self._make, self._end, self._furthest = make, 40, 0
+        story = MctsStory(make(c, seed))
+        self.c = w.BoundedFloatText(c, min=0, max=max(c, 100), description="c")
+        self.seed = w.IntText(seed, description="seed")
+        super().__init__(story, [self.c, self.seed])
+        self._when(self.c, self._rerun)
+        self._when(self.seed, self._rerun)
+
+    @property
+    def search(self) -> MCTS:
+        """The search, as it stood at the furthest step shown so far."""
+        return self._story.history.search_at(self._furthest)
+
+    @property
+    def last(self) -> int:
+        """The slider's end, which keeps ten iterations ahead of a reader who reaches it."""
+        return min(self._end, self._limit())
+
+    def _limit(self) -> int:
+        history = self._story.history
+        return len(history.steps) - 1 if history.finished else 4 * MAX_ITERATIONS
+
+    def _stepped(self) -> None:
+        self._furthest = max(self._furthest, self.step)
+        if self.step >= self._end:
+            self._end = self.step + 40
+        super()._stepped()
+
+    def _rerun(self) -> None:
+        story = MctsStory(self._make(self.c.value, self.seed.value))
+        self._furthest = story.reach(self.step)
+        self._tell(story, self.step)
+
+    def _on_choose(self, number: int | None) -> None:
+        node = None if number is None else self._story.history.nodes[number]
+        self._story.chosen = None if node is self._story.chosen else node
+        self._redraw()
+
+    def _on_open(self, number: int) -> None:
+        self._story.top = self._story.history.nodes[number]
+        self._redraw()
+
+    def _control_rows(self, pool: Pool, export: bool) -> list[list[int]]:
+        *settings, steps = super()._control_rows(pool, export)
+        return [[*steps, *(control for row in settings for control in row)]]
+
+    def _saved_steps(self) -> list[int]:
+        return sorted({*range(self._story.reach(16) + 1), *self._window(16, 40)})
+
+    def _saved_deck(self) -> dict[str, Any]:
+        deck = super()._saved_deck()
+        return deck | {
+            "offline": deck["offline"].replace("the rest", "the rest, or to click nodes")
+        }
