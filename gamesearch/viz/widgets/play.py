@@ -1,0 +1,197 @@
+"""Play any game against any agent, by clicking."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+from time import perf_counter
+from typing import Any
+
+import ipywidgets as w
+
+from ..._notation import action_name
+from ...arena.agents import Agent, proposals, start
+from ...arena.match import check_entry, legal, winner_of
+from ...arena.process import explain
+from ...game import CHANCE, MAX, MIN, Action, Game, Player, State
+from ...search.contract import roll
+from ..scene.boards import hint_marks, legal_moves, places
+from ..scene.geometry import Scene
+from ..stories.frame import Block, Buttons, Film, Frame, Link
+from ..stories.game import Move, players, position, recent, told
+from ..stories.hints import Hint, hint
+from .controls import Button
+from .view import View
+
+LEVELS = {"beginner": 0.75, "easy": 0.4, "medium": 0.15, "full strength": 0.0}  # Random moves.
+PATIENCE = 1.0  # Seconds after which an agent that yields is asked for no more.
+LONGEST_TURN = 10_000  # Moves by the agent and the dice, before you have one.
+FAILURES = (Exception, SystemExit, KeyboardInterrupt)
+
+
+def play_against(
+    game: Game,
+    agent: Agent,
+    *,
+    side: Player = MAX,
+    level: str = "full strength",
+    hint: Callable[[Game, State], Any] | None = None,
+    seed: int = 0,
+) -> "Match":
+    """A view in which you play `side`. Lower levels mix random moves into the agent's.
+
+    The Hint button values each move with the searcher `hint`, or else with a short `uct`.
+    """
+    check_entry(game, [agent], None)
+    if side not in (MAX, MIN) or level not in LEVELS:
+        raise ValueError(f"side must be MAX or MIN, and level one of {list(LEVELS)}")
+    return Match(game, agent, side, level, hint, seed)
+
+
+class Match(View):
+    """`state` is the position, `click(action)` moves, and `message` is the line on show."""
+
+    _title, _needs_kernel = "A game to play", "play"
+
+    def __init__(
+        self, game: Game, agent: Agent, side: Player, level: str, hint: Any, seed: int
+    ) -> None:
+        self._game, self._agent, self._hinter, self._rng = game, agent, hint, Random(seed)
+        sides = {"first (MAX)": MAX, "second (MIN)": MIN}
+        self.side = w.Dropdown(description="You play", options=sides, value=side)
+        self.level = w.Dropdown(description="Level", options=list(LEVELS), value=level)
+        tools = map(Button, ("New game", "Undo", "Hint"), (self.new_game, self.undo, self.hint))
+        super().__init__([*tools, self.side, self.level])
+        self._busy, self._turn = False, 0  # `_turn` tells a click on this position from a late one.
+        self._when(self.side, self.new_game)
+        self._when(self.level, self._publish)
+        self.new_game()
+
+    def new_game(self) -> None:
+        self.state = self._game.initial
+        self._moves: list[Move] = []
+        self._advance(0, fresh=True)
+
+    def click(self, action: Action) -> None:
+        """Play a move. A click out of turn, or on an illegal move, does nothing."""
+        if not self._busy and action in (actions := self._legal()):
+            self._play(actions[actions.index(action)])
+            self._advance(len(self._moves) - 1)
+
+    def undo(self) -> None:
+        """Go back to your last decision."""
+        yours = [self._game.player(move.before) is self.side.value for move in self._moves]
+        if any(yours):
+            last = len(yours) - 1 - yours[::-1].index(True)
+            self.state, self._turn = self._moves[last].before, self._turn + 1
+            del self._moves[last:]
+            self._say("Move taken back. Your move.")
+
+    def hint(self) -> None:
+        if self._legal():
+            self._say("Working out a hint…")
+            try:
+                advice = hint(self._game, self.state, self._hinter)
+            except FAILURES as error:
+                return self._say(f"The hint failed: it {explain(error)}.")
+            self._say(advice.advice, advice)
+
+    def _on_move(self, turn: int, index: int) -> None:
+        if turn == self._turn:
+            self.click(self._legal()[index])
+
+    @property
+    def _names(self) -> dict[Player, str]:
+        return {self.side.value: "You", self.side.value.opponent: "The agent"}
+
+    def _legal(self) -> list[Action]:
+        game, state = self._game, self.state
+        yours = not game.is_terminal(state) and game.player(state) is self.side.value
+        return list(game.actions(state)) if yours else []
+
+    def _play(self, action: Action) -> None:
+        after = self._game.result(self.state, action)
+        self._moves.append(Move(self.state, action))
+        self.state, self._turn = after, self._turn + 1
+
+    def _advance(self, since: int, fresh: bool = False) -> None:
+        """Let the dice and the agent play until it is your turn. Tell the moves from `since`."""
+        game, self._busy, self._turn = self._game, True, self._turn + 1
+        unseen, culprit = len(self._moves), "The agent"
+        try:
+            if fresh:
+                start(self._agent, game, self._rng.getrandbits(32))
+            for _ in range(LONGEST_TURN):
+                culprit = "The game"
+                if game.is_terminal(self.state) or game.player(self.state) is self.side.value:
+                    break
+                if game.player(self.state) is CHANCE:
+                    action = roll(game, self.state, self._rng)
+                else:
+                    if unseen == len(self._moves):
+                        self._say("The agent is thinking…")
+                    culprit = "The agent"
+                    action = self._reply()
+                culprit = "The game"
+                self._play(action)
+            ending = self._ending()
+        except FAILURES as error:
+            ending = f"{culprit} {explain(error)}. Undo, or start again."
+        self._busy = False
+        story = [told(game, move, self._names) for move in self._moves[since:]]
+        story = story if len(story) <= 5 else [*story[:2], "…", *story[-2:]]
+        self._say(" ".join([*story, ending]), unseen=len(self._moves) - unseen)
+
+    def _ending(self) -> str:
+        if self._game.is_terminal(self.state):
+            endings = {self.side.value: "You win!", None: "It is a draw."}
+            return endings.get(winner_of(self._game, self.state), "The agent wins.")
+        if self._legal():
+            return "Your move."
+        if self._game.player(self.state) is self.side.value:
+            return "The game is not over, yet its `actions` gives you no move."
+        return f"You have had no turn for {LONGEST_TURN:,} moves, so play stops here."
+
+    def _reply(self) -> Action:
+        actions, choice = self._game.actions(self.state), None
+        if self._rng.random() < LEVELS[self.level.value]:
+            return self._rng.choice(actions)
+        stop = perf_counter() + PATIENCE
+        for choice in proposals(self._agent, self._game, self.state):  # noqa: B007
+            if perf_counter() > stop:
+                break
+        return legal(actions, choice)
+
+    def _say(self, message: str, advice: Hint | None = None, unseen: int = 0) -> None:
+        """Show the position, by way of the last `unseen` moves if there are several."""
+        self.message, self._advice, self._unseen = message, advice, unseen
+        self._redraw()
+
+    def _make_frame(self, step: int) -> Frame:
+        game, moves = self._game, self._moves
+        scene = position(game, self.state, moves[-1] if moves else None)
+        actions = [] if self._busy else self._legal()
+        links = {action: self._link(action, i) for i, action in enumerate(actions)}
+        details: list[Block] = [players(game, self.state, self._names)]
+        offered = places(scene)
+        if unoffered := tuple(links[action] for action in actions if action not in offered):
+            details.append(Buttons(unoffered))
+        details.append(recent(game, moves, self._names))
+        shapes = [replace(shape, action=links.get(shape.action)) for shape in scene.shapes]
+        shapes += legal_moves(scene, actions)
+        if self._advice:
+            shapes += hint_marks(scene, self._advice.notes, self._advice.best)
+        now = Scene(shapes, scene.box, scene.description)
+        if not moves:
+            self._stage_height = 200 if scene.box.width > 3 * scene.box.height else 380
+        on_the_way = range(len(moves) - min(self._unseen, 30) + 1, len(moves))
+        earlier = [position(game, moves[i].before, moves[i - 1]) for i in on_the_way]
+        return Frame(self.message, Film((*earlier, now), 300) if earlier else now, details)
+
+    def _link(self, action: Action, index: int) -> Link:
+        label = action_name(action)
+        if label.endswith("…"):
+            label = str(action)
+        if self._advice:
+            best = "★ " if action == self._advice.best else ""
+            label = f"{best}{label}  [{self._advice.notes[action]}]"
+        return Link(label, message=("move", self._turn, index))
