@@ -41,7 +41,7 @@ class Report:
 
     def _ipython_display_(self) -> None:
         from ..viz.pages import marked
-        from ..viz.panel import show_note
+        from ..viz.render.html import show_note
 
         failure = self._failure
         picture = marked(TreeGame(failure.tree), failure.views) if failure and failure.tree else b""

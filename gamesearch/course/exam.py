@@ -4,7 +4,7 @@ from itertools import starmap
 from random import Random
 from typing import Any
 
-from .._notation import num
+from .._notation import numerals
 from ..game import whole
 from ..games import Chance, TreeGame
 from ..games.tree_nodes import Subtree
@@ -14,7 +14,7 @@ from ..search.star1 import star1
 from ..tracing import trace
 from ..tracing.watch import Watched
 from ..viz.pages import sheet
-from ..viz.style import pdf
+from ..viz.render.figure import pdf
 from . import oracle
 from .corpus import check_shape
 
@@ -96,7 +96,7 @@ def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple
     papers, keys = [], []
     for number, game in enumerate(games, 1):
         run = trace(searcher, game)
-        value, move = num(run.result.value), run.result.action + 1
+        value, move = numerals()(run.result.value), run.result.action + 1
         answer = f"Value of the root: {value}. Best move: child {move} from the left."
         seen = f"{len(run.leaves)} of {len(game.initial.leaves())} leaves are examined"
         papers.append((f"Sheet {number}", f"{task}\n\n{blanks}", game))

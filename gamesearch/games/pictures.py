@@ -118,7 +118,9 @@ def ledge(game: Any, state: State) -> list[Shape]:
         source = next((place for place in coins if place >= cell), None)
         action = (cell, None) if source == cell else (source, cell)
         shapes.append(Rect(cell, 0, fill="paper" if cell else "faded", action=action))
-    for number, cell in enumerate(reversed(coins)):  # Counted from the right, coins keep their keys.
+    for number, cell in enumerate(
+        reversed(coins)
+    ):  # Counted from the right, coins keep their keys.
         if row[cell] == 1:
             shapes.append(Circle(cell, 0, 0.32, fill="red", outline="none", key=number))
         else:

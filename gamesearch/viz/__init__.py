@@ -1,15 +1,17 @@
-"""Trees, boards, charts and widgets."""
+"""Trees, boards, charts and live views."""
 
-from .boards import draw_board
 from .charts import measure_depths, plot_costs, plot_effort, plot_lines
-from .mcts_stepper import step_mcts
-from .panel import explore
-from .play import play_against
-from .results import plot_heat_map, plot_move_times, replay
-from .search_stepper import step_search, type_a_tree
-from .style import panels, projector
-from .text import show_source, show_table
-from .trees import draw_tree
+from .figures import draw_board, draw_tree
+from .render.figure import panels
+from .results import plot_heat_map, plot_move_times
+from .source import show_source
+from .style import projector
+from .tables import show_table
+from .widgets.explore import explore
+from .widgets.mcts import step_mcts
+from .widgets.play import play_against
+from .widgets.replay import replay
+from .widgets.search import step_search, type_a_tree
 
 __all__ = [
     "draw_board",

@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from ..game import Game, State
 from ..tracing import count_nodes
-from .labels import add_label
-from .style import GREY, SERIES, WHITE, panels, set_title
+from .render.figure import panels, set_title
+from .style import GREY, SERIES, WHITE
 
 Series = Mapping[str, Mapping[Any, Any]]
 
@@ -119,9 +119,8 @@ def plot_effort(
         boxes.append([(left, y - 0.45), (right, y - 0.45), (right, y + 0.45), (left, y + 0.45)])
         colours.append(SERIES[1 - y % 2])
         if y == 1 and right - left > 0.04:
-            add_label(
-                ax, (left + right) / 2, y, str(path[0]), 10, False, color=WHITE, weight="bold"
-            )
+            look: Any = {"ha": "center", "va": "center", "color": WHITE, "weight": "bold"}
+            ax.text((left + right) / 2, y, str(path[0]), size=10, parse_math=False, **look)
     widths = [0.8 if box[1][0] - box[0][0] > 0.006 else 0 for box in boxes]
     ax.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors=WHITE, lw=widths))
     ax.set(xlim=(0, 1), ylim=(max(map(len, weights)) + 0.6, 0.4))

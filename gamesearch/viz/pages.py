@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from ..game import Game
 from ..tracing import Trace
 from . import style
-from .outline import Path
-from .style import offscreen, png
-from .tree_picture import Look
-from .trees import draw_tree, final_looks, fitted, height, make_picture, settle
+from .figures import PAGE_WIDTH, draw_tree, inches_high, settle
+from .render.figure import offscreen, paint, png
+from .scene.looks import final_looks, move_names, numerals_for
+from .scene.outline import Path, fitted
+from .scene.tree import Look, TreeScene
 
 Marks = Mapping[Path, str]  # The label of each node that a search visited.
 
@@ -20,7 +21,7 @@ Marks = Mapping[Path, str]  # The label of each node that a search visited.
 def tree_file(source: Trace | Game, kind: str) -> bytes:
     """The bytes of a "pdf", "svg" or "png" of one tree."""
     trace, game = (source, source.game) if isinstance(source, Trace) else (None, source)
-    figure = offscreen(10, height(fitted(game, game.initial, trace, 715 / style.zoom)))
+    figure = offscreen(10, inches_high(fitted(game, game.initial, trace, PAGE_WIDTH / style.zoom)))
     draw_tree(source, ax=figure.add_axes((0, 0, 1, 1)))
     figure.savefig(file := BytesIO(), format=kind, dpi=200)
     return file.getvalue()
@@ -38,10 +39,10 @@ def sheet(heading: str, text: str, source: Trace | Game) -> Figure:
 
 def marked(game: Game, views: Mapping[str, tuple[Marks, Path]]) -> bytes:
     """A PNG of one tree several times over. A view is its marks and the path to embolden."""
-    graph = fitted(game, game.initial, None, 715)
-    bare, tall = final_looks(game, graph, None), height(graph) + 0.3
+    graph = fitted(game, game.initial, None, PAGE_WIDTH)
+    bare = final_looks(game, graph, None, numerals_for(game, graph, None))
     stacked = sum(not graph.succ[path] for path in graph) > 8
-    figure = offscreen(10, tall * (len(views) if stacked else 1))
+    figure = offscreen(10, (inches_high(graph) + 0.3) * (len(views) if stacked else 1))
     figure.set_layout_engine("constrained")
     axes = figure.subplots(*((len(views), 1) if stacked else (1, len(views))), squeeze=False).flat
     for ax, (title, (marks, chosen)) in zip(axes, views.items(), strict=True):
@@ -51,6 +52,6 @@ def marked(game: Game, views: Mapping[str, tuple[Marks, Path]]) -> bytes:
             else Look("faded", "cut" if path[:-1] in marks else "faint", look.value)
             for path, look in bare.items()
         }
-        settle(ax, title)
-        make_picture(ax, game, graph, None, looks)
+        every = {path: [look] for path, look in looks.items()}
+        paint(ax, TreeScene(graph, every, settle(ax, title), move_names(graph, False)).scene(looks))
     return png(figure)

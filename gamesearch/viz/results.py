@@ -1,17 +1,14 @@
-"""Pictures of a tournament."""
+"""Charts of a tournament."""
 
 from typing import Any
 
-import ipywidgets as w
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from ..arena.results import Results
-from .boards import draw_board
 from .charts import finish
-from .stepper import Stepper
-from .style import INK, SERIES, WHITE, Panels, panels
+from .render.figure import Panels, panels
+from .style import INK, SERIES, WHITE
 
 
 def plot_heat_map(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -46,43 +43,3 @@ def plot_move_times(results: Results, names: list[str], seconds: float) -> list[
         ax.text(limit, 0.97, "limit ", ha="right", va="top", transform=ax.get_xaxis_transform())
         finish(ax, "time for one move (ms)", "moves", name)
     return axes
-
-
-def replay(results: Results) -> Stepper:
-    """A widget that steps through any game of a tournament."""
-    if results.games.empty:
-        raise ValueError("this tournament has no games yet")
-    return Replay(results)
-
-
-class Replay(Stepper):
-    size = (6.0, 3.6)
-
-    def __init__(self, results: Results) -> None:
-        self._results = results
-        titles = {
-            f"{r['number']}: {r['first']} v {r['second']}": r["number"] for r in results.rows
-        }
-        self.game = w.Dropdown(description="Game", options=titles)
-        self.game.observe(lambda _: self._load(), "value")
-        super().__init__(self.game)
-        self._load()
-
-    def _load(self) -> None:
-        self._actions = self._results.actions(self.game.value)
-        self._row = self._results.rows[self.game.index]
-        self._restart(len(self._actions))
-
-    def _say(self, step: int) -> str:
-        row = self._row
-        text = f"{row['first']} is MAX and {row['second']} is MIN."
-        text += f" Move {step}: {self._actions[step - 1]}." if step else ""
-        if step == len(self._actions):
-            text += f" {row['winner']} wins." if row["winner"] else " It is a draw."
-            text += f" The other agent {row['forfeit']}." if row["forfeit"] else ""
-        return text
-
-    def _draw(self, figure: Figure, step: int, top: float) -> None:
-        if game := self._results.game:
-            ax = figure.add_axes((0.06, 0.08 * top, 0.88, 0.9 * top))
-            draw_board(game, game.play(self._actions[:step]), ax=ax)

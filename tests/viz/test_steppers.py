@@ -1,19 +1,26 @@
 import re
+from itertools import pairwise
+from math import log, sqrt
 
 import pytest
 import styles
 from PIL import Image
-from support import TEXTBOOK, Countdown
+from support import TEXTBOOK, Countdown, middle
 
 import gamesearch as gs
 from gamesearch import MCTS, MIN, alphabeta, trace, viz
 from gamesearch.arena import agent, random_agent, tournament
-from gamesearch.course import practice
-from gamesearch.games import ConnectFour, Isolation, Ledge, Nim, Pig, TicTacToe, TreeGame
+from gamesearch.games import ConnectFour, Ledge, Nim, Pig, TicTacToe, TreeGame
+from gamesearch.shapes import Line, Rect, Text
+from gamesearch.viz.render.figure import png
+
+
+def texts(scene):
+    return {shape.text for shape in scene.shapes if isinstance(shape, Text)}
 
 
 def captions(stepper):
-    return [stepper._say(step) for step in range(stepper.last + 1)]
+    return [stepper._frame(step).caption for step in range(stepper.last + 1)]
 
 
 @pytest.mark.parametrize(
@@ -23,8 +30,9 @@ def test_the_stepper_explains_the_cut(search):
     stepper = viz.step_search(trace(search, TreeGame(TEXTBOOK)))
     story = captions(stepper)
     stepper.go(story.index("2 ≤ α = 3, so MAX will never come here: skip the other 2 children."))
-    assert "α = 3" in stepper.details.value and "v = 2" in stepper.details.value
-    assert re.search("▶.*(break|return)", stepper.details.value)
+    _, line, code = stepper._frame(stepper.step).details
+    assert texts(line) >= {"α=3", "v=2"}
+    assert re.search("break|return", code.source.splitlines()[code.line])
     assert "value is 3" in story[-1] and "7 leaves examined and 2 leaves pruned" in story[-1]
 
 
@@ -61,7 +69,7 @@ def test_a_selection_that_is_not_the_best_is_pointed_out():
 
 
 def test_a_proven_move_is_labelled_for_whoever_made_it():
-    history = viz.step_mcts(Nim(17), prove=True, iterations=99)._history
+    history = viz.step_mcts(Nim(17), prove=True, iterations=99)._story.history
     labels = [
         (node.state[0], past[-1].proven) for node, past in history._stats.items() if node.parent
     ]
@@ -74,7 +82,7 @@ def test_a_proven_move_is_labelled_for_whoever_made_it():
 
 @pytest.mark.parametrize("game", [Nim(13), Ledge(), TicTacToe()], ids=repr)
 def test_a_proof_shows_at_once_on_every_node_with_that_state(game):
-    history = viz.step_mcts(game, prove=True)._history
+    history = viz.step_mcts(game, prove=True)._story.history
     for step in range(1, 1000):
         step = history.reach(step)
         for node in history._stats:
@@ -101,14 +109,13 @@ def test_chance_large_trees_and_failed_searches_can_be_stepped():
 
 def test_a_typo_keeps_the_last_tree():
     stepper = viz.type_a_tree()
-    (box, search), problem = stepper.controls.children[1].children, stepper.controls.children[2]
-    before, box.value = stepper.picture, "((1 2) <b"
-    search.click()
-    assert "column 9" in problem.value and stepper.picture == before
+    before, stepper.text.value = stepper.picture, "((1 2) <b"
+    assert "column 9" in stepper.deck["problem"]
+    assert stepper.picture == before
     stepper.go(20)
-    box.value = "(1 2)"
-    search.click()
-    assert (problem.value, stepper.step) == ("", 0) and "value is 2" in captions(stepper)[-1]
+    stepper.text.value = "(1 2)"
+    assert (stepper.deck["problem"], stepper.step) == ("", 0)
+    assert "value is 2" in captions(stepper)[-1]
 
 
 @pytest.mark.parametrize("options", [{}, {"expansion": "all"}, {"prove": True}], ids=str)
@@ -119,7 +126,7 @@ def test_the_mcts_stepper_runs_uct(game, options):
         MCTS(game, seed=4, **options),
     )
     assert search.run(iterations=60) == gs.uct(game, iterations=60, seed=4, **options)
-    history, step = stepper._history, stepper.step
+    history, step = stepper._story.history, stepper.step
     history.reach(step + 100)  # What comes later must not leak back.
     pairs = [(history.root, search.root)]
     for shown, real in pairs:
@@ -132,7 +139,7 @@ def test_the_mcts_stepper_runs_uct(game, options):
 
 def test_a_playout_may_end_at_a_proven_state():
     game = Nim(30)
-    history = viz.step_mcts(game, iterations=20, prove=True)._history
+    history = viz.step_mcts(game, iterations=20, prove=True)._story.history
     for step, (_, end) in history.playouts.items():
         assert history.search.proofs[end][0] == history.steps[step].utility
         assert end[0] <= history.steps[step].node.state[0]
@@ -140,7 +147,7 @@ def test_a_playout_may_end_at_a_proven_state():
 
 def test_the_playout_shown_is_the_one_played():
     game = ConnectFour()
-    history = viz.step_mcts(game, iterations=20)._history
+    history = viz.step_mcts(game, iterations=20)._story.history
     for step, (actions, end) in history.playouts.items():
         path = [node.action for node in history.steps[step].node.lineage()[-2::-1]]
         assert game.play([*path, *actions]) == end and game.is_terminal(end)
@@ -173,76 +180,109 @@ def test_export(tmp_path):
             stepper.save(tmp_path / f"{name}.pdf")
 
 
-def test_play_undo_hint_and_sides():
-    game = Nim(5)
-    match = viz.play_against(game, agent(alphabeta), hint=alphabeta)
-    match.hint()
-    assert [b.description for b in match._moves.children] == ["1  [1]", "2  [−1]", "3  [−1]"]
-    match.click(2)
-    assert "The agent wins" in match.message
-    match.click(1)
-    match.undo()
-    assert match.state == game.initial
-    match.side.value = MIN
-    assert match.state == (4, MIN)
+def test_close_numbers_are_told_apart():
+    story = " ".join(captions(viz.type_a_tree("((1000.2 1000.4) (1000.3 1001))")))
+    assert "1000.3 is better for MAX than 1000.2" in story
 
 
-@pytest.mark.parametrize(
-    "game", [TicTacToe(), ConnectFour(), Isolation(4, 4), Pig(10), Ledge()], ids=repr
-)
-def test_any_game_can_be_played_to_the_end(game):
-    match = viz.play_against(game, random_agent())
-    match.hint()
-    while not game.is_terminal(match.state):
-        match.click(game.actions(match.state)[-1])
-    assert re.search("win|draw", match.message)
+@pytest.mark.parametrize("game", [TreeGame(TEXTBOOK), TicTacToe(2, 2, 2), Ledge("0120")], ids=repr)
+def test_moves_are_labelled_as_the_captions_name_them(game):
+    stepper = viz.step_search(trace(alphabeta, game))
+    named = re.findall(r"(?:Follow move|chosen move is) (\S+?),? ", " ".join(captions(stepper)))
+    assert named and set(named) <= texts(stepper._frame(0).picture)
 
 
-def test_clicks_out_of_turn_do_nothing_and_agents_may_fail():
-    def meddler(game, state):
-        match.click((2, 2))
-        return game.actions(state)[0]
-
-    match = viz.play_against(TicTacToe(), meddler)
-    match.click((1, 1))
-    assert match.state == "O...X...."
-    match = viz.play_against(TicTacToe(), lambda *_: "nonsense", side=MIN)
-    assert "illegal move" in match.message
+def test_the_line_to_keep_opens_the_same_view():
+    stepper = viz.type_a_tree("(1 2)", gs.minimax, depth=1, evaluate=middle)
+    stepper.text.value = "((1 9) # it's pasted\n 2)"
+    names = {"type_a_tree": viz.type_a_tree, "minimax": gs.minimax, "middle": middle}
+    exec("again = " + stepper.code.value, names)
+    assert captions(names["again"]) == captions(stepper)
 
 
-def test_a_beginner_can_beat_the_lowest_level():
-    match, wins = viz.play_against(TicTacToe(), agent(alphabeta), level="beginner"), 0
-    for _ in range(10):
-        match.new_game()
-        for cell in ((r, c) for r in range(3) for c in range(3)):
-            match.click(cell)
-        wins += "You win" in match.message
-    assert wins >= 3
+def test_an_error_in_a_students_code_appears_in_the_view():
+    def mine(game, state):
+        return [game.is_terminal(game.result(state, a)) for a in game.actions(state)][9]
+
+    assert (
+        "IndexError: list index out of range (in mine" in captions(viz.type_a_tree("1 2", mine))[-1]
+    )
 
 
-def test_explore_redraws():
-    panel = viz.explore(lambda stones=3: viz.draw_board(Nim(stones)), stones=(1, 9, 1))
-    before, panel.controls.children[1].children[0].value = panel.picture, 7
-    assert panel.picture != before
+@pytest.mark.parametrize("method", ["select", "expand", "simulate"])
+def test_a_phase_that_returns_nothing_is_named(method):
+    forgetful = type("Forgetful", (MCTS,), {method: lambda *_: None})
+    stepper = viz.step_mcts(Nim(), searcher=forgetful, iterations=3)
+    assert f"{method} returned None" in stepper.caption and stepper.step == stepper.last < 3
 
 
-@pytest.mark.parametrize("equality", [True, False])
-def test_practice_marks_each_node(equality):
-    sheet = practice(seed=3, cut_on_equality=equality)
-    for path, name in sheet._names.items():
-        sheet.pruned[name].value = path not in sheet._answers and path[:-1] in sheet._answers
-        if name in sheet.values and path in sheet._answers:
-            sheet.values[name].value = f" ≤ {sheet._answers[path]}"
-    assert not any(sheet.mark().values())
-    sheet.values["B"].value, sheet.pruned["D1"].value = "99", True
-    assert [name for name, verdict in sheet.mark().items() if verdict] == ["B", "D1"]
+def test_a_wrong_backup_is_not_narrated_as_the_usual_one():
+    class OneSided(MCTS):
+        def backpropagate(self, node, utility):
+            for visited in node.lineage():
+                visited.visits += 1
+                visited.total += (utility + 1) / 2
+
+    for searcher in MCTS, OneSided:
+        story = "".join(captions(viz.step_mcts(Nim(), searcher=searcher, iterations=9)))
+        assert ("The usual rule adds" in story) == (searcher is OneSided)
+
+
+@pytest.mark.parametrize("options", [{}, {"prove": True}], ids=str)
+def test_sending_frames_ahead_does_not_advance_the_search(options):
+    stepper, search = (
+        viz.step_mcts(Nim(30), iterations=7, **options),
+        MCTS(Nim(30), seed=0, **options),
+    )
+    stepper._receive("refresh")
+    assert "50" in stepper.deck["frames"]
+    result, shown = search.run(iterations=7), stepper.search
+    assert repr([shown.root, *shown.root.children]) == repr([search.root, *search.root.children])
+    assert shown.result() == result and shown.proofs == search.proofs
+
+
+def test_the_browser_always_holds_the_next_frames():
+    stepper = viz.step_mcts(TicTacToe())
+    for step in [*range(1, 60), 700, 699, 3]:
+        stepper.set_state({"step": step})
+        assert {str(step + i) for i in range(-1, 9)} <= stepper.deck["frames"].keys()
+        assert len(stepper.deck["frames"]) < 40
+
+
+def test_a_clicked_node_shows_its_childrens_scores():
+    stepper, search = viz.step_mcts(Nim(), iterations=40), MCTS(Nim(), seed=0)
+    search.run(iterations=40)
+    stepper._receive("choose", 1)
+    node, table = search.root.children[0], stepper._frame(stepper.step).details[-1]
+    rows = {int(row.cells[0].strip("▶ ")): list(map(float, row.cells[1:])) for row in table.rows}
+    assert len(rows) == 3
+    for child in node.children:
+        q, bonus = child.total / child.visits, sqrt(2 * log(node.visits) / child.visits)
+        assert rows[child.action] == pytest.approx([child.visits, q, bonus, q + bonus], abs=6e-4)
+
+
+@pytest.mark.parametrize("game", [ConnectFour(), TicTacToe(), Nim(9, 2)], ids=repr)
+def test_nodes_keep_their_places_and_edges_show_visits(game):
+    stepper = viz.step_mcts(game, iterations=100)
+    places = [
+        {s.key: (s.x, s.y) for s in stepper._frame(step).picture.shapes if isinstance(s, Rect)}
+        for step in range(400)
+    ]
+    kept = [a[key] == b[key] for a, b in pairwise(places) for key in a.keys() & b.keys()]
+    assert sum(kept) > 0.99 * len(kept)
+    widths = {s.key[1]: s.thickness for s in stepper._frame(400).picture.shapes if type(s) is Line}
+    children = sorted(stepper._story.history.root.children, key=lambda child: child.visits)
+    shown = [widths[stepper._story.number(child)] for child in children]
+    assert shown == sorted(shown) and shown[0] < shown[-1]
 
 
 def test_replay_and_heat_map():
-    results = tournament(
-        Nim(5), {"$a^$": agent(alphabeta), "<b>": random_agent()}, games=4, opening=0
-    )
+    agents = {"$a^$": agent(alphabeta), "<b>": random_agent(), "cheat": lambda *_: 9}
+    results = tournament(TicTacToe(), agents, games=2, opening=0)
     stepper = viz.replay(results)
+    assert sum(title.endswith("cheat forfeits") for title in stepper.game.options) == 4
     stepper.go(stepper.last)
-    assert "$a^$ wins" in stepper.caption and "<b>" not in stepper._sentence.value
-    assert viz.style.png(viz.plot_heat_map(results).figure)
+    assert "$a^$ wins" in stepper.caption and "0: $a^$ v <b>, $a^$ wins" in stepper.game.options
+    seats = [row.cells[0] for row in stepper._frame(0).details[0].rows]
+    assert seats == ["$a^$: X, MAX", "<b>: O, MIN"]
+    assert png(viz.plot_heat_map(results).figure)

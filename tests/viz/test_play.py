@@ -1,0 +1,207 @@
+"""Playing, the worksheet, and sliders."""
+
+from functools import partial
+from random import Random
+
+import ipywidgets as w
+import pytest
+from homemade import Bowls, Trio
+from support import variant
+
+from gamesearch import MAX, MIN, Result, alphabeta, solve, trace, viz
+from gamesearch.arena import agent, random_agent
+from gamesearch.course import practice
+from gamesearch.course.worksheet import Pruning
+from gamesearch.games import ConnectFour, Isolation, Ledge, Nim, Pig, TicTacToe, TreeGame
+from gamesearch.heuristics import connect_four_lines
+from gamesearch.viz.stories.hints import hint
+
+
+class EitherMark(TicTacToe):
+    def actions(self, state):
+        return [(*cell, mark) for cell in super().actions(state) for mark in "XO"]
+
+
+class Passing(TicTacToe):
+    def actions(self, state):
+        return ["pass"]
+
+    def result(self, state, action):
+        return super().result(state, divmod(state.index("."), 3))
+
+
+def offered(match):
+    """The clicks that the browser is given for the position on show."""
+    messages = (attributes.get("send") for _, attributes, _ in match.deck["pool"])
+    return sorted({message for message in messages if message and message[0] == "move"})
+
+
+def texts(view):
+    return [content for tag, _, content in view.deck["pool"] if tag in ("text", "span", "button")]
+
+
+def test_play_undo_hint_and_sides():
+    game = Nim(5)
+    match = viz.play_against(game, agent(alphabeta), hint=alphabeta)
+    match.hint()
+    assert "Try 1" in match.message and sorted(texts(match)).count("−1") == 2
+    match.click(2)
+    assert match.message == "You took 2. The agent took 3. The agent wins."
+    match.click(1)
+    match.undo()
+    assert match.state == game.initial
+    match.side.value = MIN
+    assert match.state == (4, MIN)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [TicTacToe(), ConnectFour(), Isolation(4, 4), Pig(10), Ledge(), Nim(), Nim(500, 99)]
+    + [EitherMark(), Passing(), Trio(), Bowls()],
+    ids=repr,
+)
+def test_every_legal_move_is_offered_to_the_end(game):
+    match, rng = viz.play_against(game, random_agent()), Random(0)
+    while not game.is_terminal(match.state):
+        clicks = offered(match)
+        assert [index for *_, index in clicks] == list(range(len(game.actions(match.state))))
+        match._receive(*rng.choice(clicks))
+    endings = {1: "You win!", 0: "It is a draw.", -1: "The agent wins."}
+    assert match.message.endswith(endings[game.utility(match.state, MAX)]) and not offered(match)
+
+
+def test_a_click_on_an_earlier_position_does_nothing():
+    match = viz.play_against(ConnectFour(), lambda *_: 0)
+    click = offered(match)[3]
+    match._receive(*click)
+    match._receive(*click)
+    assert match.state == ConnectFour().play([3, 0])
+    rings = [a["style"] for _, a, _ in match.deck["pool"] if a.get("key") == "last move"]
+    assert len(rings) == 1 and "translate(0px,5px)" in rings[0]
+    assert {"You: red (X), MAX", "◀ to move"} <= set(texts(match))
+
+
+@pytest.mark.parametrize(
+    "columns, advice",
+    [
+        ([2, 6, 0, 0, 4, 0, 4, 6, 2, 2, 1, 5, 3, 5], "Try 5: it wins at once"),
+        ([6, 4, 0, 0, 1, 0, 1, 3, 3], "The game is lost against best play. Try 5, which holds out"),
+    ],
+)
+def test_hints_prefer_the_fastest_win_and_the_slowest_loss(columns, advice):
+    search = partial(alphabeta, evaluate=connect_four_lines)  # Lesson 04's opponent and hint.
+    match = viz.play_against(ConnectFour(), agent(search, depth=4), hint=partial(search, depth=3))
+    for column in columns:
+        match.click(column)
+    match.hint()
+    assert advice in match.message
+
+
+def test_hints_agree_with_the_distance_to_the_end():
+    game = TicTacToe()
+    table = solve(game)
+
+    def worth(state):
+        """MAX's score, which is nearer 0 the longer the game lasts."""
+        if game.is_terminal(state):
+            return table[state] * (1 + state.count("."))
+        best = max if game.player(state) is MAX else min
+        return best(worth(game.result(state, a)) for a in game.actions(state))
+
+    live = [state for state in table if not game.is_terminal(state) and state.count(".") < 7]
+    for state in Random(0).sample(live, 150):
+        advice = hint(game, state, lambda g, s: Result(action=None, value=table[s]))
+        assert worth(game.result(state, advice.best)) == worth(state)
+        assert ("lost" in advice.advice) == (
+            table[state] == (-1 if game.player(state) is MAX else 1)
+        )
+
+
+def test_pig_says_its_goal_and_shows_rolls_and_busts():
+    match = viz.play_against(Pig(1000), lambda g, s: g.actions(s)[-1], seed=1)
+    while match.state.mine + match.state.total == 0 or "bust" not in match.message:
+        at_risk = match.state.total
+        match.click("roll")
+        if "You rolled. Chance gave ⚀" in match.message and at_risk:
+            break
+    assert f"⚀ 1: bust, and {at_risk} lost" in match.message and "goal: 1000" in texts(match)
+
+
+def test_clicks_out_of_turn_do_nothing_and_failures_name_their_source():
+    def meddler(game, state):
+        match.click((2, 2))
+        return game.actions(state)[0]
+
+    match = viz.play_against(TicTacToe(), meddler)
+    match.click((1, 1))
+    assert match.state == "O...X...."
+    match = viz.play_against(TicTacToe(), lambda *_: "nonsense", side=MIN)
+    assert "The agent made the illegal move" in match.message
+    broken = variant(result=lambda *_: 1 / 0)
+    assert "The game raised ZeroDivision" in viz.play_against(broken, random_agent()).message
+    match = viz.play_against(broken, random_agent(), side=MIN)
+    match._receive(*offered(match)[0])
+    assert "ZeroDivisionError" in match.deck["problem"]
+
+
+def test_a_beginner_can_beat_the_lowest_level():
+    match, wins = viz.play_against(TicTacToe(), agent(alphabeta), level="beginner"), 0
+    for _ in range(10):
+        match.new_game()
+        for cell in ((r, c) for r in range(3) for c in range(3)):
+            match.click(cell)
+        wins += "You win" in match.message
+    assert wins >= 3
+
+
+def test_explore_redraws_and_keeps_its_picture_after_an_error():
+    def draw(stones=3, colour="red"):
+        viz.draw_board(Nim(12 // stones), title=colour)
+
+    picker = w.ColorPicker(value="red")  # A control that the player does not draw.
+    view = viz.explore(draw, stones=(0, 9, 1), colour=picker)
+    pictures = [view.picture]
+    view._receive("set", 0, "6")
+    pictures.append(view.picture)
+    picker.value = "blue"
+    assert len({*pictures, last := view.picture}) == 3
+    view._receive("set", 0, "0")
+    assert "ZeroDivisionError" in view.deck["problem"] and view.picture == last
+
+
+@pytest.mark.parametrize("equality", [True, False])
+def test_practice_marks_each_node(equality):
+    sheet = practice(seed=3, cut_on_equality=equality)
+    answers = sheet._problem_set.answers
+    for path, name in sheet._names.items():
+        sheet.pruned[name].value = path not in answers and path[:-1] in answers
+        if name in sheet.values and path in answers:
+            sheet.values[name].value = f" {answers[path]}"
+    assert not any(sheet.mark().values()) and "✗" not in texts(sheet)
+    sheet.values["B"].value, sheet.pruned["D1"].value = "99", True
+    assert [name for name, verdict in sheet.mark().items() if verdict] == ["B", "D1"]
+    assert texts(sheet).count("✗") == 2
+
+
+@pytest.mark.parametrize(
+    "path, typed, right",
+    [((0, 1), text, True) for text in ("≥7", ">= 7", "=>7", "7", "v ≥ 7.0", "＞＝７")]
+    + [((0, 1), text, False) for text in ("≤7", "<=7", ">7", "=7", "≥8", "", "7 4", "seven")]
+    + [((0, 0), "=6", True), ((0, 0), "≥6", False), ((0, 0), "≤6", False)]
+    + [((2,), "≤5", True), ((2,), "=5", True), ((2,), "≥5", False)],
+)
+def test_bounds_are_marked(path, typed, right):
+    problem = Pruning(TreeGame([[[5, 6], [7, 4]], [[3, 2], [9, 8]], [[6, 8], [5, 1]]]), True)
+    assert (problem.mark_value(path, typed) == "") == right
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_key_is_what_the_stepper_would_draw(seed):
+    sheet = practice(2, 4, seed=seed)
+    nodes = trace(alphabeta, sheet._problem_set.game).graph.nodes
+    drawn = {p: d["bound"].strip("=") + str(d["value"]) for p, d in nodes.items() if "value" in d}
+    assert sheet._problem_set.answers == drawn
+    for path, name in sheet._names.items():
+        if name in sheet.values and path not in drawn:
+            sheet.pruned[name].value, sheet.values[name].value = True, "3"
+            assert "never visited" in sheet.mark()[name]
