@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from jupyter import FLAGS, chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = chromium()
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        path = None
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs Playwright, and Chromium on PATH or named by GAMESEARCH_BROWSER")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)

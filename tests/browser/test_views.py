@@ -1,0 +1,241 @@
+"""Every kind of view in JupyterLab, on a laptop's screen and a projector's."""
+
+import pytest
+from jupyter import LAPTOP, PROJECTOR, press, serve, words
+from support import ROOT, eventually
+
+SETUP = """\
+from gamesearch import *
+from gamesearch.arena import agent, random_agent, tournament
+from gamesearch.course import practice
+from gamesearch.games import *
+from gamesearch.viz import *
+first = lambda game, state: game.actions(state)[0]
+"""
+VIEWS = {
+    "typed": "type_a_tree()",
+    "deep": "step_search(trace(alphabeta, TreeGame.random(2, 5, seed=0)))",
+    "mcts": "step_mcts(TicTacToe(), iterations=30)",
+    "four": "play_against(ConnectFour(), first)",
+    "knights": "play_against(Isolation(), random_agent())",
+    "pig": "play_against(Pig(20), first)",
+    "sheet": "practice(3, 3)",
+    "replay": "replay(tournament(Nim(), {'a': first, 'b': lambda g, s: 9}, games=2, opening=0))",
+    "explore": "explore(lambda stones=3: draw_tree(Nim(stones, 2)), stones=(1, 6, 1))",
+}
+# The parts of a view that reach outside it, or that hide some of their own content.
+SPILT = """view => {
+    const outer = view.getBoundingClientRect();
+    const parts = ".gs-controls, .gs-caption, .gs-picture svg, .gs-details, .gs-notice, button";
+    return [...view.querySelectorAll(parts)].filter(part => {
+        const box = part.getBoundingClientRect();
+        if (!box.height) return false;
+        const hides = part.matches(".gs-details") && part.scrollHeight > part.clientHeight + 1;
+        return hides || box.bottom > outer.bottom + 1 || box.right > outer.right + 1;
+    }).map(part => part.outerHTML.slice(0, 60));
+}"""
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    with serve(browser, tmp_path_factory.mktemp("views")) as lab:
+        yield lab
+        assert lab.errors == []
+
+
+def shows(view, *labels):
+    assert eventually(lambda: set(labels) <= set(words(view)), 30), words(view)
+
+
+def says(view, text, part=".gs-caption"):
+    view.locator(part).filter(has_text=text).wait_for()
+
+
+def keys(view, *names):
+    view.focus()
+    for name in names:
+        view.page.keyboard.press(name)
+
+
+@pytest.mark.parametrize("size", ["projector(False)", "projector(True)"])
+def test_every_view_fits_the_screen(lab, size):
+    lab.run(f"{size}.ipynb", SETUP + size, *VIEWS.values())
+    press(lab.view(VIEWS["sheet"]), "Mark")
+    keys(lab.view(VIEWS["mcts"]), "ArrowRight")
+    lab.settle()
+    for screen in PROJECTOR, LAPTOP:
+        lab.page.set_viewport_size(screen)
+        lab.page.wait_for_timeout(300)
+        pane = lab.page.locator(".jp-Notebook").bounding_box()
+        for name, code in VIEWS.items():
+            view = lab.view(code)
+            box, picture = view.bounding_box(), view.locator("svg").first.bounding_box()
+            assert box["height"] <= min(500, pane["height"]) and box["width"] < pane["width"], name
+            assert picture["height"] > 0.55 * box["height"], name
+            assert view.evaluate(SPILT) == [], name
+    assert lab.page.evaluate("faults") == []
+
+
+def test_pictures_never_go_stale(lab):
+    codes = [VIEWS[name] for name in ("typed", "mcts", "four")]
+    lab.run("stale.ipynb", SETUP, *codes)
+    tree, mcts, four = map(lab.view, codes)
+    tree.get_by_placeholder("Type a tree").fill("((41 42) (43 44))")
+    press(tree, "Search this tree")
+    shows(tree, "41", "44")
+    keys(tree, "ArrowRight", "ArrowRight", "ArrowRight")
+    shows(tree, "v=41")
+    four.get_by_role("button", name="3", exact=True).last.click()
+    shows(four, "X", "O")
+    lab.settle()
+    lab.command("docmanager:save")
+
+    for iterations, come_back in (130, lab.reload), (230, lambda: lab.open("stale.ipynb", False)):
+        come_back()
+        shows(tree, "v=41")
+        keys(tree, "End")
+        shows(tree, "43")
+        assert words(tree).count("43") == 3  # The leaf, its parent and the root.
+        keys(tree, "Home", "PageDown", "PageDown", "PageDown")
+        press(mcts, "+100")
+        shows(mcts, f"N={iterations}")
+        discs = words(four).count("X")
+        four.get_by_role("button", name="4", exact=True).last.click()
+        assert eventually(lambda discs=discs: words(four).count("X") == discs + 1)
+        lab.settle()
+
+    lab.restart()  # The page is kept: the view steps through what it holds, and owns up.
+    says(four, "Run All", ".gs-notice")
+    keys(mcts, "ArrowLeft")
+    shows(mcts, "N=229")
+    press(mcts, "+100")
+    says(mcts, "Run All", ".gs-notice")
+    says(mcts, "Iteration 230, simulation")
+    assert mcts.locator("output").inner_text() == "919" and "N=229" in words(mcts)
+
+    lab.open("stale.ipynb")  # A new kernel: the saved views take over.
+    says(tree, "Run All", ".gs-notice")
+    keys(tree, "End")
+    shows(tree, "≤2", "14")
+    keys(mcts, *["ArrowRight"] * 4)
+    shows(mcts, "N=31")
+    four.get_by_role("button", name="3", exact=True).last.click()
+    says(four, "To play, Run All", ".gs-notice")
+    assert "X" not in words(four)
+    assert not lab.page.get_by_text("Error displaying widget").filter(visible=True).count()
+
+
+def test_the_search_stepper(lab):
+    lab.run("search.ipynb", SETUP, "type_a_tree()")
+    view, page = lab.view("type_a_tree()"), lab.page
+    view.get_by_role("button", name="After 1 → 1").click()  # A pruned leaf: go to its cutoff.
+    says(view, "2 ≤ α = 3, so MAX will never come here")
+    says(view, "break", "[aria-current]")
+    assert view.locator(".gs-details svg text").all_text_contents() == ["α=3", "β=∞", "v=2"]
+    view.get_by_role("button", name="After 1", exact=True).hover()
+    for fact in "α = 3, β = ∞", "so far: 2", "Min(2, 4, 6)":
+        says(view, fact, ".gs-card")
+    assert view.locator(".gs-caption").get_attribute("aria-live") == "polite"
+
+    keys(view, "Home", " ")
+    assert eventually(lambda: int(view.get_attribute("data-step")) >= 2)
+    keys(view, " ")
+    view.get_by_role("button", name="Play").wait_for()
+    assert page.evaluate("jupyterapp.shell.currentWidget.content.widgets.length") == 2
+
+    box = view.get_by_placeholder("Type a tree")
+    box.fill("((3 12 8) (2 4")
+    box.press("Enter")
+    says(view, "never closed", ".gs-notice")
+    shows(view, "14")
+    box.fill("(5 7)")
+    box.press("Enter")
+    shows(view, "5", "7")
+    assert view.get_by_label("To keep it").input_value() == "type_a_tree('(5 7)')"
+
+    press(view, "Present")
+    assert eventually(lambda: view.bounding_box() == {"x": 0, "y": 0, **LAPTOP})
+    page.keyboard.press("End")
+    says(view, "the value is 7 and the chosen move is 1")
+    press(view, "Present")
+    assert eventually(lambda: view.bounding_box()["height"] < 500)
+
+    def style(selector, name):
+        return view.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
+
+    assert style("svg path", "transitionDuration") != "0s"
+    page.emulate_media(reduced_motion="reduce")
+    assert style("svg path", "transitionDuration") == "0s"
+    assert style(".gs-caption", "color") == "rgb(34, 34, 34)"
+    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    assert eventually(lambda: style(".gs-caption", "color") == "rgb(238, 238, 238)")
+    lab.command("apputils:change-theme", theme="JupyterLab Light")
+    page.emulate_media(reduced_motion="no-preference")
+
+
+def test_the_mcts_stepper(lab):
+    lost = "class Lost(MCTS):\n    def expand(self, node): pass\nstep_mcts(Nim(), searcher=Lost)"
+    lab.run("mcts.ipynb", SETUP, VIEWS["mcts"], lost)
+    view = lab.view(VIEWS["mcts"])
+    keys(view, *["ArrowRight"] * 3)
+    board = view.locator(".gs-details svg")
+    seen = set()
+    assert eventually(lambda: seen.add(board.text_content()) or len(seen) >= 3)  # It is played.
+    view.get_by_role("button", name="After 1,1", exact=True).click()
+    says(view, "After 1,1, MIN chooses", ".gs-details")
+    says(view, "+ bonus= UCB1", ".gs-details")
+    before = len(words(view))
+    press(view, "Open this node")
+    assert eventually(lambda: len(words(view)) < before and "N=30" not in words(view))
+    press(view, "Whole tree")
+    shows(view, "N=30")
+    view.get_by_label("seed").fill("1.5")
+    view.get_by_label("seed").press("Enter")
+    says(view, "seed must be a whole number", ".gs-notice")
+    press(lab.view("class Lost"), "+1 iteration")
+    says(lab.view("class Lost"), "expand returned None")
+
+
+def test_games_written_in_a_cell_are_played_by_clicking(lab):
+    rules = (ROOT / "tests" / "homemade.py").read_text("utf-8")
+    codes = "play_against(Trio(), first)", "play_against(Bowls(), first)", VIEWS["pig"]
+    lab.run("play.ipynb", SETUP, rules, *codes, VIEWS["four"])
+    trio, bowls, pig = map(lab.view, codes)
+    trio.get_by_role("button", name="0,2").click()
+    shows(trio, "A", "B")
+    trio.get_by_role("button", name="pass").wait_for()
+    keys(trio, "End", "ArrowLeft", "Enter")
+    says(trio, "You win!")
+    bowls.get_by_role("button", name="1", exact=True).click()
+    says(bowls, "You played 1. The agent played 0. Your move.")
+    assert words(bowls) == ["1", "0"]
+    shows(pig, "goal: 20")
+    pig.get_by_role("button", name="roll").dblclick(delay=120)
+    lab.settle()
+    assert pig.locator(".gs-details").inner_text().count("You rolled") == 1
+    four = lab.view(VIEWS["four"])
+    four.get_by_role("button", name="3", exact=True).last.dblclick(delay=150)
+    lab.settle()
+    assert words(four).count("X") == 1
+
+
+def test_the_worksheet_the_replay_and_a_slider(lab):
+    codes = "practice(2, 2, seed=1)", VIEWS["replay"], VIEWS["explore"]
+    lab.run("others.ipynb", SETUP, *codes)
+    sheet, replay, slider = map(lab.view, codes)
+    shows(sheet, "2", "4", "0")  # max(min(2, 4), min(0, 2))
+    for name, value in {"A": "2", "B": ">=2", "C": "<=0"}.items():
+        sheet.get_by_label(f"Value of {name}").fill(value)
+    press(sheet, "Prune C2")
+    press(sheet, "Mark")
+    says(sheet, "6 of 7 nodes are right")
+    assert (words(sheet).count("✓"), words(sheet).count("✗")) == (8, 1)
+    press(sheet, "Show answer")
+    press(sheet, "Hide answer")
+    assert sheet.get_by_label("Value of B").input_value() == ">=2"
+    replay.get_by_label("Game").select_option(label="1: b v a, b forfeits")
+    says(replay, "illegal move 9")
+    before = slider.locator("image").get_attribute("href")
+    keys(slider, "PageDown")
+    assert eventually(lambda: slider.locator("image").get_attribute("href") != before)
+    assert slider.get_by_role("slider").input_value() == "4"

@@ -1,0 +1,154 @@
+"""Real JupyterLab in a real browser, for the tests and the benchmarks."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from urllib.request import ProxyHandler, build_opener
+
+import nbformat
+import psutil
+from support import eventually
+
+LAPTOP, PROJECTOR = {"width": 1366, "height": 657}, {"width": 1280, "height": 600}
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+CLOSE = """async shutDown => {
+    for (const notebook of [...jupyterapp.shell.widgets("main")]) notebook.dispose();
+    if (shutDown) await jupyterapp.serviceManager.sessions.shutdownAll();
+}"""
+OPEN = """async path => {
+    await (await jupyterapp.commands.execute("docmanager:open", {path})).context.ready;
+}"""
+# An error in a widget's callback reaches no cell, so listen to the kernel itself.
+LISTEN = """() => {
+    window.faults = [];
+    window.pending = new Set();
+    const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    kernel.anyMessage.connect((_, {msg: {header, parent_header, content}, direction}) => {
+        if (direction == "send" && header.msg_type == "comm_msg") pending.add(header.msg_id);
+        if (content.execution_state == "idle") pending.delete(parent_header.msg_id);
+        if (header.msg_type == "error") faults.push(content.ename + ": " + content.evalue);
+        if (content.name == "stderr") faults.push(content.text);
+    });
+}"""
+
+
+def chromium():
+    """Where the browser is, or None."""
+    names = os.environ.get("GAMESEARCH_BROWSER"), "chromium", "google-chrome", "chromium-browser"
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+class Lab:
+    """One page of JupyterLab, whose notebooks are in `folder`."""
+
+    def __init__(self, page, folder):
+        self.page, self.folder, self.errors = page, folder, []
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+
+    def idle(self):
+        self.page.wait_for_function(
+            f"{KERNEL}?.status == 'idle' && {KERNEL}.connectionStatus == 'connected'"
+        )
+
+    def settle(self):
+        """Wait until the kernel has dealt with every click."""
+        self.page.wait_for_timeout(30)
+        self.page.wait_for_function("!pending.size")
+
+    def open(self, name, new_kernel=True):
+        self.page.evaluate(CLOSE, new_kernel)
+        self.page.evaluate(OPEN, name)
+        self.idle()
+        self.page.evaluate(LISTEN)
+
+    def reload(self):
+        self.page.reload()
+        self.idle()
+        self.page.evaluate(LISTEN)
+
+    def command(self, name, **arguments):
+        run = "async ([name, args]) => await jupyterapp.commands.execute(name, args) !== false"
+        assert self.page.evaluate(run, [name, arguments])
+        self.idle()
+
+    def restart(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.idle()
+
+    def run(self, name, *cells):
+        """Write a notebook, open it, and run it."""
+        book = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+        book.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(book, self.folder / name)
+        self.open(name)
+        self.command("notebook:run-all-cells")
+
+    def view(self, code):
+        """The view below the last cell that has this code."""
+        editor = self.page.locator(".cm-content", has_text=code)
+        cell = self.page.locator(".jp-CodeCell").filter(has=editor).last
+        return cell.locator(".gs-view:visible")
+
+
+@contextmanager
+def serve(browser, home):
+    """Run `gamesearch lab` on `home / "course"`, and yield a Lab."""
+    token = secrets.token_hex(16)
+    for name, values in SETTINGS.items():
+        file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    folders = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
+        "JUPYTER_DATA_DIR": "data",  # Which holds the record of trusted notebooks.
+    }
+    options = f"--ip=127.0.0.1 --port={port} --ServerApp.port_retries=0 --no-browser"
+    server = subprocess.Popen(
+        [sys.executable, "-m", "gamesearch", "lab", home / "course", *options.split()]
+        + ["--LabApp.expose_app_in_browser=True"],
+        env=os.environ | {k: str(home / v) for k, v in folders.items()} | {"JUPYTER_TOKEN": token},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+    def answers():
+        with suppress(OSError):
+            return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/api").read()
+
+    page = browser.new_page(viewport=LAPTOP)
+    page.set_default_timeout(90_000)
+    page.on("dialog", lambda dialog: dialog.accept())
+    try:
+        assert eventually(answers)
+        page.goto(f"http://127.0.0.1:{port}/?token={token}")
+        lab = Lab(page, home / "course")
+        lab.idle()
+        yield lab
+    finally:
+        page.close()
+        for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+            with suppress(psutil.Error):
+                process.kill()
+        server.wait()
+
+
+def press(view, name):
+    view.get_by_role("button", name=name).first.click()
+
+
+def words(view):
+    """The text in a view's picture."""
+    return view.locator(".gs-picture text").all_text_contents()
