@@ -2,9 +2,11 @@
 
     python tests/store_notebooks.py notebooks/03_alpha_beta.ipynb
 
-Widget state is dropped: it is large, and useless without the kernel that made it.
+Widgets are dropped: they are useless without the kernel that made them.
+Each view's saved twin stays.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -21,7 +23,10 @@ def store(path):
     book.metadata = {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
         for output in cell.outputs:
-            output.get("data", {}).pop(VIEW, None)
+            data = output.get("data", {})
+            data.pop(VIEW, None)
+            if "text/html" in data:
+                data["text/html"] = re.sub(r'data-model="\w+"', 'data-model=""', data["text/html"])
         cell.outputs = [output for output in cell.outputs if output.get("data", True)]
     nbformat.write(book, path)
 

@@ -17,7 +17,13 @@ LAYERS = [
     *("_files", "_notation", "game", "shapes", "_check_game", "games", "heuristics", "search"),
     *("tracing", "arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
 ]
-CONFINED = {"numba": "fast", "matplotlib": "viz", "ipywidgets": "viz", "anywidget": "viz", "chess": None}
+CONFINED = {
+    "numba": "fast",
+    "matplotlib": "viz",
+    "ipywidgets": "viz",
+    "anywidget": "viz",
+    "chess": None,
+}
 PUBLIC = ["", ".shapes", ".games", ".heuristics", ".arena", ".fast", ".learning", ".viz", ".course"]
 API = (ROOT / "docs" / "api.md").read_text("utf-8")
 

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from jupyter import FLAGS, chromium
+from in_lab import FLAGS, chromium
 
 
 @pytest.fixture(scope="module")

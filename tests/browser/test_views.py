@@ -1,7 +1,7 @@
 """Every kind of view in JupyterLab, on a laptop's screen and a projector's."""
 
 import pytest
-from jupyter import LAPTOP, PROJECTOR, press, serve, words
+from in_lab import LAPTOP, PROJECTOR, press, serve, words
 from support import ROOT, eventually
 
 SETUP = """\
@@ -26,12 +26,14 @@ VIEWS = {
 # The parts of a view that reach outside it, or that hide some of their own content.
 SPILT = """view => {
     const outer = view.getBoundingClientRect();
-    const parts = ".gs-controls, .gs-caption, .gs-picture svg, .gs-details, .gs-notice, button";
+    const parts = ".gs-controls, .gs-caption, .gs-picture svg, .gs-details, .gs-notice, button,"
+        + ".gs-table, .gs-stages";
     return [...view.querySelectorAll(parts)].filter(part => {
         const box = part.getBoundingClientRect();
         if (!box.height) return false;
         const hides = part.matches(".gs-details") && part.scrollHeight > part.clientHeight + 1;
-        return hides || box.bottom > outer.bottom + 1 || box.right > outer.right + 1;
+        const wide = !part.matches("svg") && part.scrollWidth > part.clientWidth + 1;
+        return hides || wide || box.bottom > outer.bottom + 1 || box.right > outer.right + 1;
     }).map(part => part.outerHTML.slice(0, 60));
 }"""
 

@@ -78,7 +78,7 @@ def test_a_click_on_an_earlier_position_does_nothing():
     assert match.state == ConnectFour().play([3, 0])
     rings = [a["style"] for _, a, _ in match.deck["pool"] if a.get("key") == "last move"]
     assert len(rings) == 1 and "translate(0px,5px)" in rings[0]
-    assert {"You: red (X), MAX", "◀ to move"} <= set(texts(match))
+    assert "You: red (X), MAX ◀ to move" in texts(match)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ LAPTOP, PROJECTOR = {"width": 1366, "height": 657}, {"width": 1280, "height": 60
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 CLOSE = """async shutDown => {
