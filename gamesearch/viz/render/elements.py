@@ -116,9 +116,9 @@ class Pool:
             send = link.message if link else None
             rows.append(row(cells, "cell", class_="gs-lit" if marked else None, send=send))
         kind = "gs-numbers" if table.headings else "gs-list"
-        return self.add(
-            "div", [self.add("div", rows, role="table", class_=kind)], class_="gs-table"
-        )
+        style = f"--columns:{len(table.headings)}"
+        grid = self.add("div", rows, role="table", class_=kind, style=style)
+        return self.add("div", [grid], class_="gs-table")
 
     def _listing(self, listing: Listing) -> int:
         lines = []

@@ -62,7 +62,7 @@ def _words(block: Block) -> Scene:
     """Any block but a picture, as lines of text, of which some are lit."""
     mono, lit = isinstance(block, Table | Listing), []
     if isinstance(block, Note):
-        lines = wrap(block.text, 42)
+        lines = wrap(block.text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"), 42)
     elif isinstance(block, Stages):
         lines = [" · ".join(n.upper() if n == block.current else n for n in block.names)]
     elif isinstance(block, Listing):

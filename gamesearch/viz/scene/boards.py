@@ -77,7 +77,7 @@ def last_move(before: Scene, action: Action) -> list[Shape]:
     """A ring round the place where the board `before` offered this action, if it did."""
     if (place := places(before).get(action)) is None:
         return []
-    return [_outline(place, "last move", fill="none", outline="orange", thickness=0.1)]
+    return [_outline(place, "last move", fill="none", outline="ink", thickness=0.08)]
 
 
 def legal_moves(scene: Scene, actions: Iterable[Action]) -> list[Shape]:
@@ -94,13 +94,14 @@ def hint_marks(scene: Scene, notes: Mapping[Action, str], best: Action) -> list[
     marks: list[Shape] = []
     if best in offered:
         marks.append(_outline(offered[best], "hint", fill="none", outline="green", thickness=0.13))
+    widest = max(text_width(note, 1, bold=True) for note in notes.values())
     for action in filter(offered.__contains__, notes):
         box, note = box_of(offered[action]), notes[action]
-        (x, y), unit = box.centre, text_width(note, 1, bold=True)
-        size = min(0.36, 0.95 * max(box.width, 0.6) / unit)
-        chip = Rect(x, y, size * unit, 1.2 * size, outline="none")
+        (x, y), size = box.centre, min(box.height / 2.3, 0.95 * box.width / widest)
+        chip = Rect(x, y, text_width(note, size, bold=True), 1.2 * size, outline="none")
         if any(box_of(chip).overlaps(other) for other in words):
-            chip = replace(chip, y=box.bottom - chip.height / 2)
+            size *= 0.6
+            chip = Rect(x, box.bottom, 0.6 * chip.width, 1.2 * size, outline="none")
         marks += [chip, Text(x, chip.y, note, size=size, bold=True, key=("hint", action))]
     return marks
 

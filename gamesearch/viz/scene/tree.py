@@ -163,7 +163,8 @@ class TreeScene:
         thickness *= 0.6 if style.values == "none" else 1
         shapes: list[Shape] = [Line(ends, colour=colour, thickness=thickness, key=("edge", path))]
         if kind == "cut":
-            share = 0.3 if style.moves and self.moves.get(path) else 0.55
+            named = style.moves and self.moves.get(path)
+            share = min(0.55, NAME_AT - 11 / (ends[-1][1] - ends[-2][1])) if named else 0.55
             reach = min(4.5, 0.6 * style.radius)
             shapes.append(cross(*self.layout.along(path, share), reach, ("cut", path)))
         return shapes

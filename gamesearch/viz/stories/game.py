@@ -38,8 +38,8 @@ def players(game: Game, state: State, names: Mapping[Player, str]) -> Table:
     for player in MAX, MIN:
         pieces = game.describe_player(player)
         side = str(player) if pieces == str(player) else f"{pieces}, {player}"
-        turn = "◀ to move" if player is mover else ""
-        rows.append(Row((f"{names[player]}: {side}", turn), marked=player is mover))
+        turn = " ◀ to move" if player is mover else ""
+        rows.append(Row((f"{names[player]}: {side}{turn}",), marked=player is mover))
     return Table((), tuple(rows))
 
 

@@ -14,7 +14,7 @@ from ..scene.geometry import Field
 from ..scene.layout import Style
 from ..scene.looks import final_looks, numerals_for
 from ..scene.outline import Path, fitted
-from ..scene.tree import Look, TreeScene
+from ..scene.tree import Look, TreeScene, cross
 from ..stories.frame import Frame, Link, Note, Row, Table
 from .controls import Button
 from .view import View
@@ -146,7 +146,9 @@ class Worksheet(View):
         skipped = (lambda path: path not in answers) if self._revealed else self._is_cut
         for path, bare in self._bare.items():
             if skipped(path):
-                looks[path] = Look("faded", "faint" if skipped(path[:-1]) else "cut", bare.value)
+                looks[path] = Look("faded", "faint", bare.value)
+                if not skipped(path[:-1]):
+                    over.append(cross(*self._tree.layout.along(path, 0.36), 4.5, ("cross", path)))
             else:
                 looks[path] = Look(value=answers[path] if self._revealed else bare.value)
             over += self._letter(path, looks[path])
@@ -198,5 +200,6 @@ class Worksheet(View):
         if name not in self.values:
             return []
         link = Link(f"Value of {name}", message=("type", name))
-        field = Field(x + 31, y, 34, 21, text=self.values[name].value, action=link, key=name)
+        typed = self.values[name].value
+        field = Field(x + 31, y, 34, 21, text=typed, thickness=1, action=link, key=name)
         return [field, *self._tick(("value", name), x + 55, y)]
