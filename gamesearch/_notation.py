@@ -61,9 +61,15 @@ def plural(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
-def action_name(action: object) -> str:
+def action_name(action: object, letters: int = 16) -> str:
     """A move as pictures and captions both name it: (1, 2) is "1,2"."""
     name = " ".join(str(action).split())
     if isinstance(action, tuple):
         name = ",".join(map(str, action))
-    return name if len(name) <= 16 else name[:15] + "…"
+    return shortened(name, letters)
+
+
+def shortened(text: str, letters: int) -> str:
+    """Both ends of a long text, since either may be what tells it from its neighbours."""
+    start = (letters - 1) // 2
+    return text if len(text) <= letters else text[:start] + "…" + text[start + 1 - letters :]

@@ -84,7 +84,8 @@ class Game(ABC):
 
     def describe_move(self, state: State, action: Action) -> str:
         """A move or a roll in the past tense, to follow the name of whoever made it."""
-        return f"{'gave' if self.player(state) is CHANCE else 'played'} {action_name(action)}"
+        verb = "gave" if self.player(state) is CHANCE else "played"
+        return f"{verb} {action_name(action, 80)}"
 
     def picture(self, state: State) -> Sequence[Any]:
         """Shapes from `gamesearch.shapes`. Given none, drawings use `grid` or `describe`."""

@@ -36,7 +36,9 @@ LISTEN = """() => {
         if (direction == "send" && header.msg_type == "comm_msg") pending.add(header.msg_id);
         if (content.execution_state == "idle") pending.delete(parent_header.msg_id);
         if (header.msg_type == "error") faults.push(content.ename + ": " + content.evalue);
-        if (content.name == "stderr") faults.push(content.text);
+        // JupyterLab asks a new kernel for its widgets before ipywidgets has been imported.
+        const early = content.text?.startsWith("No such comm target");
+        if (content.name == "stderr" && !early) faults.push(content.text);
     });
 }"""
 
@@ -96,7 +98,7 @@ class Lab:
         """The view below the last cell that has this code."""
         editor = self.page.locator(".cm-content", has_text=code)
         cell = self.page.locator(".jp-CodeCell").filter(has=editor).last
-        return cell.locator(".gs-view:visible")
+        return cell.locator(".gs-view").first  # A live view comes before its saved twin.
 
 
 @contextmanager

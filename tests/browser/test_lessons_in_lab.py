@@ -54,10 +54,10 @@ def test_a_fresh_copy_opens_on_lesson_00_with_its_pictures(lab):
 
 def lose_at_connect_four(lab):
     match = lab.view("play_against(")
-    while "Your move" in match.locator(".gs-caption").inner_text():
+    while "Your move" in match.locator(".gs-caption").text_content():
         match.locator("circle[role=button]").first.click()
         lab.settle()
-    assert "The agent wins" in match.inner_text()
+    assert "The agent wins" in match.text_content()
     assert words(match).count("X") == words(match).count("O") >= 4
 
 
@@ -65,7 +65,7 @@ def step_through_the_phases(lab):
     stepper = lab.view("small = step_mcts(")
     for phase in "selection", "expansion", "simulation", "backpropagation":
         press(stepper, "Forward")
-        assert f", {phase}: " in stepper.locator(".gs-caption").inner_text()
+        assert f", {phase}: " in stepper.locator(".gs-caption").text_content()
 
 
 STORIES = {"04": lose_at_connect_four, "07": step_through_the_phases}

@@ -113,7 +113,7 @@ def test_pictures_never_go_stale(lab):
     press(mcts, "+100")
     says(mcts, "Run All", ".gs-notice")
     says(mcts, "Iteration 230, simulation")
-    assert mcts.locator("output").inner_text() == "919" and "N=229" in words(mcts)
+    assert mcts.locator("output").text_content() == "919" and "N=229" in words(mcts)
 
     lab.open("stale.ipynb")  # A new kernel: the saved views take over.
     says(tree, "Run All", ".gs-notice")
@@ -214,11 +214,14 @@ def test_games_written_in_a_cell_are_played_by_clicking(lab):
     shows(pig, "goal: 20")
     pig.get_by_role("button", name="roll").dblclick(delay=120)
     lab.settle()
-    assert pig.locator(".gs-details").inner_text().count("You rolled") == 1
+    assert pig.locator(".gs-details").text_content().count("You rolled") == 1
     four = lab.view(VIEWS["four"])
     four.get_by_role("button", name="3", exact=True).last.dblclick(delay=150)
     lab.settle()
     assert words(four).count("X") == 1
+    lab.page.keyboard.press("Enter")  # The keys carry on from the last move.
+    says(four, "You played 3")
+    assert eventually(lambda: words(four).count("X") == 2)
 
 
 def test_the_worksheet_the_replay_and_a_slider(lab):
@@ -230,7 +233,7 @@ def test_the_worksheet_the_replay_and_a_slider(lab):
         sheet.get_by_label(f"Value of {name}").fill(value)
     press(sheet, "Prune C2")
     press(sheet, "Mark")
-    says(sheet, "6 of 7 nodes are right")
+    says(sheet, "Values: 2 of 3 right. Cuts: 1 of 1 found.")
     assert (words(sheet).count("✓"), words(sheet).count("✗")) == (8, 1)
     press(sheet, "Show answer")
     press(sheet, "Hide answer")

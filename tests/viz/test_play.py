@@ -117,6 +117,16 @@ def test_hints_agree_with_the_distance_to_the_end():
         )
 
 
+def test_the_default_hint_claims_only_what_it_has_proven():
+    game = Isolation(6, 6)
+    opening = hint(game, game.initial, None)
+    values = [float(note.replace("−", "-")) for note in opening.notes.values()]
+    assert "lost" not in opening.advice and min(values) < 0 < max(values)
+    assert hint(Nim(13), (13, MAX), None).notes == {1: "1", 2: "−1", 3: "−1"}
+    wide = TicTacToe(4, 4, 3)
+    assert hint(wide, wide.play([(0, 0), (3, 0), (0, 1), (3, 3)]), None).best == (0, 2)
+
+
 def test_pig_says_its_goal_and_shows_rolls_and_busts():
     match = viz.play_against(Pig(1000), lambda g, s: g.actions(s)[-1], seed=1)
     while match.state.mine + match.state.total == 0 or "bust" not in match.message:

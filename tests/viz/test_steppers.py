@@ -216,6 +216,12 @@ def test_a_phase_that_returns_nothing_is_named(method):
     assert f"{method} returned None" in stepper.caption and stepper.step == stepper.last < 3
 
 
+def test_a_roll_of_the_dice_is_not_called_a_choice():
+    dice = captions(viz.step_mcts(TreeGame.parse("(0.5: (1 2), 0.5: (3 4))"), iterations=3))
+    assert "has an outcome" in dice[1] and "chance picks the way" in dice[5]
+    assert not re.search(r"each choice \(roll → ", " ".join(captions(viz.step_mcts(Pig(20)))))
+
+
 def test_a_wrong_backup_is_not_narrated_as_the_usual_one():
     class OneSided(MCTS):
         def backpropagate(self, node, utility):

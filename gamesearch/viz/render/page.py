@@ -68,9 +68,13 @@ def _words(block: Block) -> Scene:
     elif isinstance(block, Listing):
         source = block.source.splitlines()
         first = max(0, min(block.line - CODE_LINES // 2, len(source) - CODE_LINES))
-        lines = [line.replace("    ", "  ") for line in source[first : first + CODE_LINES]]
-        lines = [line if len(line) <= 48 else line[:47] + "…" for line in lines]
-        lit = [block.line - first]
+        lines = []
+        for number, line in enumerate(source[first : first + CODE_LINES], first):
+            indent = " " * ((len(line) - len(line.lstrip())) // 2)
+            parts = wrap(line.strip(), 48, initial_indent=indent, subsequent_indent=indent + "    ")
+            if number == block.line:
+                lit = list(range(len(lines), len(lines) + len(parts)))
+            lines += parts
     elif isinstance(block, Table):
         lines, lit = _table(block)
     else:

@@ -227,8 +227,7 @@ class Player {
   click(event) {
     if (event.target.matches("input, select, textarea, option, label")) return;
     const target = event.target.closest("[data-to], [data-by], [data-send], button");
-    if (!target?.matches("button")) this.focus();
-    else target.focus({ preventScroll: true });
+    if (event.detail || !target?.matches("button")) this.focus(); // So that Space plays.
     // On the picture, the later clicks of a double click are not moves of their own.
     if (target && !(event.detail > 1 && target.matches(".gs-stage [data-send]"))) this.act(target);
   }
@@ -244,6 +243,7 @@ class Player {
     if (to !== undefined) this.go(Number(to));
     else if (by !== undefined) this.jump(Number(by), Number(unit ?? 1));
     else this.send(target.gsNode[1].send);
+    this.chosen = target.getAttribute("aria-label");
   }
 
   input({ target }) {
@@ -299,8 +299,11 @@ class Player {
     const all = [...this.stage.querySelectorAll("[data-send]:not(input)")];
     const message = (choice) => String(choice.gsNode[1].send);
     const choices = [...new Map(all.map((choice) => [message(choice), choice])).values()];
-    if (key === " " || key === "Enter") return all.includes(target) && this.act(target);
-    choices[moved(choices.indexOf(target), choices.length - 1)]?.focus({ preventScroll: true });
+    const name = all.includes(target) ? target.getAttribute("aria-label") : this.chosen;
+    const now = choices.findIndex((choice) => choice.getAttribute("aria-label") === name);
+    if (key === " " || key === "Enter") return now >= 0 && this.act(choices[now]);
+    const next = choices[moved(now, choices.length - 1)];
+    next?.focus({ preventScroll: next.matches("svg *") });
   }
 }
 

@@ -22,7 +22,7 @@ def _paint(name: str) -> str:
 
 
 def _short(number: float) -> str:
-    return f"{round(float(number), 3):g}"
+    return f"{float(number):.5g}"
 
 
 def attributes_of(shape: Any) -> tuple[str, str, dict[str, Any]]:

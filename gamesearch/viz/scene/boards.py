@@ -20,7 +20,9 @@ def board(game: Game, state: State, numbers: bool = True) -> Scene:
     shapes = _own(game, state) or _grid(game, state) or _words(description)
     if not numbers:
         shapes = [shape for shape in shapes if not isinstance(shape, Coordinate)] or shapes
-    return Scene(shapes, around(shapes, 0.08), description[:500])
+    tight = around(shapes, 0)
+    margin = 0.03 * max(tight.width, tight.height) or 1
+    return Scene(shapes, around(shapes, margin), description[:500])
 
 
 def _ask(game: Game, method: str, state: State) -> Any:
@@ -77,14 +79,18 @@ def last_move(before: Scene, action: Action) -> list[Shape]:
     """A ring round the place where the board `before` offered this action, if it did."""
     if (place := places(before).get(action)) is None:
         return []
-    return [_outline(place, "last move", fill="none", outline="ink", thickness=0.08)]
+    return [_outline(place, "last move", 0.09, fill="none", outline="ink")]
 
 
 def legal_moves(scene: Scene, actions: Iterable[Action]) -> list[Shape]:
-    """A tint on the place of each of these actions."""
+    """An outline on the place of each of these actions, and a tint if the place is blank."""
     offered = places(scene)
-    look = {"fill": "sky", "outline": "sky", "thickness": 0.06, "opacity": 0.35}
-    return [_outline(offered[a], ("legal", a), **look) for a in actions if a in offered]
+    marks = []
+    for action in filter(offered.__contains__, actions):
+        blank = getattr(offered[action], "fill", "") in ("paper", "faded", "none")
+        look = {"fill": "sky", "opacity": 0.35} if blank else {"fill": "none"}
+        marks.append(_outline(offered[action], ("legal", action), 0.06, outline="sky", **look))
+    return marks
 
 
 def hint_marks(scene: Scene, notes: Mapping[Action, str], best: Action) -> list[Shape]:
@@ -93,7 +99,7 @@ def hint_marks(scene: Scene, notes: Mapping[Action, str], best: Action) -> list[
     words = [box_of(shape) for shape in scene.shapes if isinstance(shape, Text)]
     marks: list[Shape] = []
     if best in offered:
-        marks.append(_outline(offered[best], "hint", fill="none", outline="green", thickness=0.13))
+        marks.append(_outline(offered[best], "hint", 0.14, fill="none", outline="green"))
     widest = max(text_width(note, 1, bold=True) for note in notes.values())
     for action in filter(offered.__contains__, notes):
         box, note = box_of(offered[action]), notes[action]
@@ -106,8 +112,10 @@ def hint_marks(scene: Scene, notes: Mapping[Action, str], best: Action) -> list[
     return marks
 
 
-def _outline(place: Shape, key: object, **look: Any) -> Shape:
+def _outline(place: Shape, key: object, share: float, **look: Any) -> Shape:
+    """A copy of a shape, with an outline whose thickness is this share of its size."""
+    box = box_of(place)
+    look["thickness"] = share * min(box.width, box.height)
     if not isinstance(place, Solid):
-        box = box_of(place)
         place = Circle(*box.centre, max(box.width, box.height) / 2)
     return replace(place, action=None, key=key, **look)

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from math import sqrt
 from typing import Any, NamedTuple, Protocol
 
+from ..._notation import shortened
 from ...shapes import Line, Rect, Shape, Text
 from .geometry import Box, Label, Scene, text_width
 from .tree import mark, ring
@@ -96,9 +97,10 @@ def _node(key: Hashable, facts: Facts, x: float, y: float, room: float) -> list[
     shapes.append(mark(facts.player, x, y, RADIUS, tone, key=key))
     if facts.move:  # It may reach as far as the nearest place where a neighbour's mark can be.
         space = min(room / 2 + SLOT / 2 - 2 * RADIUS - 6, room / 2 - RADIUS + 5)
-        size = min(SIZE + 1, space / text_width(facts.move, 1, bold=True))
+        move = shortened(facts.move, max(5, int(space / 6)))
+        size = min(SIZE + 1, space / text_width(move, 1, bold=True))
         look: Any = {"size": size, "bold": True, "align": "left", "key": ("move", key)}
-        shapes.append(Text(x + RADIUS + 3, y, facts.move, **look))
+        shapes.append(Text(x + RADIUS + 3, y, move, **look))
     for line, text in enumerate(facts.lines):
         size = min(SIZE, (room - 1) / text_width(text, 1))
         shapes.append(Text(x, y + RADIUS + 8 + 11.5 * line, text, size=size, key=(line, key)))

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from ..._notation import action_name, numerals, plural
 from ...arena.match import winner_of
 from ...game import MAX, Action, Game, Player, State, branches
-from ...search.mcts import uct
+from ...search.mcts import MCTS
 
 PATIENCE = 40_000  # Positions to look at, in all, when timing wins and losses.
 FURTHEST = 60  # Plies.
+SECONDS = 2  # The most that the playouts take, for all the moves together.
+PROVABLE = 12  # With more moves than this, proofs cost more playouts than they are worth.
 
 
 class Hint(NamedTuple):
@@ -24,30 +26,47 @@ class Tired(Exception):
 
 
 def hint(game: Game, state: State, searcher: Callable[..., Any] | None) -> Hint:
-    """Value each move with `searcher`, or else with a short `uct`, for the player to move."""
+    """Value each move with `searcher`, or else by playouts, for the player to move."""
     me, actions = game.player(state), game.actions(state)
-    budget = max(20, 3000 // len(actions))
-    search = searcher or (lambda g, s: uct(g, s, iterations=budget, prove=True, seed=0))
     children = {action: game.result(state, action) for action in actions}
     sign = 1 if me is MAX else -1
-    values = {action: sign * search(game, child).value for action, child in children.items()}
-    tied = {
-        action: children[action] for action in actions if values[action] == max(values.values())
+    values = {
+        action: sign * (searcher(game, s).value if searcher else _sampled(game, s, len(actions)))
+        for action, s in children.items()
     }
-    wins, losses = _timings(game, tied, me)
-    best = min(tied, key=lambda action: (wins.get(action, inf), -losses.get(action, inf)))
-    write = numerals(round(value, 2) for value in values.values())
-    notes = {action: write(round(value, 2)) for action, value in values.items()}
-    advice = f"Try {action_name(best)}"
+    top = max(values.values())
+    # Playouts are only a guess, so a proven result outranks them. A searcher is taken at its word.
+    rivals = {a: s for a, s in children.items() if values[a] == top or not searcher}
+    wins, losses = _timings(game, rivals, me)
+    best = min(rivals, key=lambda a: (wins.get(a, inf), -losses.get(a, inf), -values[a]))
+    advice = f"Try {action_name(best, 80)}"
     if best in wins:
         turns = plural(wins[best], "more ply", "more plies")
         advice += f": it forces a win within {turns}" if wins[best] else ": it wins at once"
     elif len(losses) == len(actions):
         slowest = ", which holds out longest" if len(set(losses.values())) > 1 else ""
         advice = f"The game is lost against best play. {advice}{slowest}"
-    elif len(tied) == len(actions) and sign * values[best] == game.utility_range[sign < 0]:
-        advice = f"The hint finds the game lost after every move. {advice}"
-    return Hint(best, notes, f"Each move's value, for you: higher is better. {advice}.")
+    elif sign * top == game.utility_range[sign < 0]:
+        advice = f"The hint gives every move the value of a lost game. {advice}"
+    elif values[best] < top:
+        advice += ", since the moves with higher values are proven to lose"
+    return Hint(best, _notes(values), f"Each move's value, for you: higher is better. {advice}.")
+
+
+def _sampled(game: Game, state: State, moves: int) -> float:
+    """MAX's value if a short search proves it, and otherwise the mean of that search's playouts."""
+    search = MCTS(game, state, prove=moves <= PROVABLE, seed=0)
+    result = search.run(iterations=max(20, 3000 // moves), seconds=SECONDS / moves)
+    exact = search.root.player is None or state in search.proofs
+    return result.value if exact else search.estimate(search.root)
+
+
+def _notes(values: dict[Action, float]) -> dict[Action, str]:
+    """Each value to two decimals, or as many more as keep the highest apart from the rest."""
+    top = max(values.values())
+    others = [value for value in values.values() if value < top]
+    places = next((n for n in range(2, 6) if all(round(v, n) < round(top, n) for v in others)), 6)
+    return {action: numerals()(round(value, places)) for action, value in values.items()}
 
 
 def _timings(

@@ -11,6 +11,8 @@ from .mcts_history import History
 
 def sentence(history: History, step: int) -> str:
     done = history.steps[step]
+    if history.root.player is None:
+        return "The game is already over at the root, so there is nothing to search."
     if step:
         text = f"Iteration {done.iteration:,}, {done.phase}: {SENTENCES[done.phase](history, step)}"
     elif history.size(0) == 1:
@@ -21,8 +23,9 @@ def sentence(history: History, step: int) -> str:
     if history.finished and step == len(history.steps) - 1:
         if history.problem:
             return f"{text} The search stops here, because {history.problem}."
-        if history.root.player is None or history.root.state in history.search.proofs:
-            return f"{text} The root's value is known, so the search stops."
+        if proof := history.search.proofs.get(history.root.state):
+            move = "" if proof[1] is None else f", by move {action_name(proof[1])}"
+            return f"{text} The root is proven to be worth {num(proof[0])}{move}: the search stops."
         return f"{text} The search stops here."
     return text
 
@@ -35,7 +38,8 @@ def _standing(history: History, node: Node, step: int) -> str:
     if stats and stats.proven:
         return "is proven"
     if len(history.children(node, step)) < len(branches(history.game, node.state)):
-        return "has a move that is not in the tree yet"
+        branch = "an outcome" if node.player is CHANCE else "a move"
+        return f"has {branch} that is not in the tree yet"
     return "already has a child for every move"
 
 
@@ -63,6 +67,11 @@ def _selection(history: History, step: int) -> str:
         return f"the code goes down {moves}, passing over a better score than move {move}'s."
     if None in forks.values():
         return f"the code goes down {moves}, to a node that {why}."
+    dice = [above.player is CHANCE for above in line[:-1]]
+    if all(dice):
+        return f"chance picks the way ({moves}) to a node that {why}."
+    if any(dice):
+        return f"follow the best scores and chance's picks ({moves}) to a node that {why}."
     return f"follow the best score at each choice ({moves}) to a node that {why}."
 
 
@@ -77,6 +86,8 @@ def _expansion(history: History, step: int) -> str:
     if node is not selected:
         return "the selected node gains no child, and the code goes on from another node."
     stats = history.stats(node, step)
+    if stats and stats.proven and stats.step == step and node.player:
+        return "nothing is added, because what is known of this node's moves now proves it."
     if node.player and stats and not stats.visits and not stats.proven:
         return "nothing is added below this node, which has had no playout yet."
     return f"nothing is added below this node, which {_standing(history, node, step)}."

@@ -58,7 +58,10 @@ class SearchStory:
         ]
         scene = self.tree.scene(looks, self.footer, over=targets)
         details = self._details(self.events[min(step, len(self.events) - 1)]) if self.events else []
-        return Frame(self.captions[step], scene, details)
+        caption = self.captions[step]
+        if step < len(self.events) and self.events[step].path not in self.graph:
+            caption = f"Out of sight, below the ringed node: {caption}"
+        return Frame(caption, scene, details)
 
     def _latest(self, path: Path, step: int) -> Event | None:
         """The last thing to have happened at this node."""

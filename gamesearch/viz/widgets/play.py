@@ -188,9 +188,7 @@ class Match(View):
         return Frame(self.message, Film((*earlier, now), 300) if earlier else now, details)
 
     def _link(self, action: Action, index: int) -> Link:
-        label = action_name(action)
-        if label.endswith("…"):
-            label = str(action)
+        label = action_name(action, 200)
         if self._advice:
             best = "★ " if action == self._advice.best else ""
             label = f"{best}{label}  [{self._advice.notes[action]}]"

@@ -113,9 +113,16 @@ class Worksheet(View):
                 self._marks["branch", name] = branch
             if name in self.values and (self._is_searched(path) or value):
                 self._marks["value", name] = value
-        right = sum(not verdict for verdict in verdicts.values())
-        self._show(f"{right} of {len(verdicts)} nodes are right.")
+        self._show(self._tally() if any(verdicts.values()) else "Every value and cut is right.")
         return verdicts
+
+    def _tally(self) -> str:
+        values = [fault for (kind, _), fault in self._marks.items() if kind == "value"]
+        due = [p for p in self._names if not self._is_searched(p) and self._is_searched(p[:-1])]
+        extra = sum(self.pruned[self._names[p]].value for p in self._problem_set.answers)
+        cuts = f"Cuts: {sum(map(self._is_cut, due))} of {len(due)} found"
+        cuts += f", and {extra} made that should not be" if extra else ""
+        return f"Values: {values.count('')} of {len(values)} right. {cuts}."
 
     def _is_cut(self, path: Path) -> bool:
         return any(self.pruned[self._names[path[:n]]].value for n in range(len(path) + 1))

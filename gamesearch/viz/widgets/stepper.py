@@ -115,6 +115,8 @@ class Stepper(View):
     ) -> None:
         """Write `steps` (by default all) as a page that steps offline, a PDF or a GIF."""
         kind = Path(path).suffix.lower()
+        if isinstance(steps, int):
+            raise TypeError(f"steps takes several, as in steps=range({steps}) or steps=[{steps}]")
         chosen = list(islice(range(self.last + 1) if steps is None else steps, MAX_PAGES + 1))
         if kind not in (".html", ".pdf", ".gif"):
             raise ValueError(f"steps are saved as .html, .pdf or .gif, not as {Path(path).name!r}")
