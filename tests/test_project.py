@@ -14,7 +14,17 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *("_files", "_notation", "game", "shapes", "_check_game", "games", "heuristics", "search"),
+    *(
+        "_files",
+        "_notation",
+        "_whose",
+        "game",
+        "shapes",
+        "_check_game",
+        "games",
+        "heuristics",
+        "search",
+    ),
     *("tracing", "arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
 ]
 CONFINED = {

@@ -6,10 +6,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .._whose import Failed
 from ..game import Game, State
 from ..games.text import decode
 from .agents import Agent, start
-from .process import Child, Failed
+from .process import Child
 
 MAX_BYTES = 1_000_000
 IMPORT_SECONDS = 30

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from random import Random
 from reprlib import repr as brief
 
+from .._whose import Failed
 from ..game import CHANCE, MAX, MIN, Action, Game, Player, State, whole
 from ..search.contract import deadline, moves, roll, root
 from .agents import Agent
-from .process import Failed
 from .seats import Seat, TimedSeat
 
 

@@ -1,7 +1,9 @@
 """Turn agents and answers into bytes for another process, even if a notebook defined them."""
 
+import marshal
 from functools import lru_cache
 from io import BytesIO
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -9,7 +11,13 @@ import cloudpickle
 
 class Packer(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
-        """cloudpickle sends an `@cache` function by name, which only its own process may know."""
+        """Keep what cloudpickle would lose.
+
+        It drops the name of a function's file, by which its lines are found. And it sends an
+        `@cache` function by name, which only its own process may know.
+        """
+        if isinstance(thing, CodeType):
+            return marshal.loads, (marshal.dumps(thing),)
         if isinstance(thing, CACHED) and not thing.__module__.startswith("gamesearch."):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         return super().reducer_override(thing)

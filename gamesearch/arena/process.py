@@ -8,8 +8,6 @@ import os
 import pickle
 import subprocess
 import sys
-import sysconfig
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -18,37 +16,40 @@ from threading import Thread
 from time import perf_counter, sleep
 from typing import IO, Any
 
+from .._whose import Failed, explain
 from .packing import pack
 
 BOOT = "import sys; sys.path[:] = sys.argv[1:]; from gamesearch.arena.process import serve; serve()"
-LIBRARIES = (  # Where code is not the user's own.
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
-    "<frozen",
-)
-
-
-class Failed(Exception):
-    """The code raised, or its process ended. The message says which."""
 
 
 class Child:
     """A Python process that runs generator functions on request, and streams what they yield."""
 
-    def __init__(self) -> None:
+    def __init__(self, **environment: str) -> None:
         self.process: Any = subprocess.Popen(
             [sys.executable, "-c", BOOT, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is the parent's to handle.
-            env=os.environ | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:replace"},
+            env=os.environ
+            | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:replace"}
+            | environment,
         )
         self.inbox: SimpleQueue[bytes | None] = SimpleQueue()
         Thread(target=_listen, args=(self.process.stdout, self.inbox), daemon=True).start()
 
-    def run(self, function: Callable[..., Any], *arguments: Any, timeout: float) -> Iterator[Any]:
-        """Yield what `function(*arguments)` yields there. Raise Failed or TimeoutError."""
+    def run(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        timeout: float,
+        watch: Callable[[], None] | None = None,
+    ) -> Iterator[Any]:
+        """Yield what `function(*arguments)` yields there. Raise Failed or TimeoutError.
+
+        `watch` is called a few times a second while it is silent, and may raise.
+        """
         try:
             request = pack((function, arguments, timeout))
         except Exception as error:
@@ -58,8 +59,10 @@ class Child:
         stop = perf_counter() + timeout
         while (left := stop - perf_counter()) > 0:
             try:
-                message = self.inbox.get(timeout=min(left, 0.5))  # Windows must wake for Ctrl-C.
+                message = self.inbox.get(timeout=min(left, 0.2))  # Windows must wake for Ctrl-C.
             except Empty:
+                if watch:
+                    watch()
                 continue
             if message is None:
                 raise Failed("exited")
@@ -124,18 +127,6 @@ def die_with(parent: int) -> None:
         os._exit(1)
 
     Thread(target=watch, daemon=True).start()
-
-
-def explain(error: BaseException) -> str:
-    """One line on what went wrong, and in which line of whose function."""
-    if isinstance(error, SystemExit):
-        return "exited"
-    if isinstance(error, Failed):
-        return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
-    where = f" (in {theirs[-1].name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"raised {type(error).__name__}: {' '.join(str(error).split())[:300]}{where}"
 
 
 def serve() -> None:

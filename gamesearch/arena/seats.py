@@ -10,9 +10,10 @@ from threading import Timer
 from time import perf_counter
 from typing import Any
 
+from .._whose import Failed, explain
 from ..game import Action, Game, State
 from .agents import Agent, TreeAgent, proposals, start
-from .process import Child, Failed, explain
+from .process import Child
 
 START_UP = 120  # Seconds for an agent's imports and its `start`.
 GRACE = 0.5  # Seconds past the deadline after which an agent's process is killed.

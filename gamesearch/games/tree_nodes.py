@@ -60,6 +60,9 @@ class Subtree(NamedTuple):
     def leaves(self) -> list[float]:
         return [value for child in self.children for value in child.leaves()] or [self.value]
 
+    def __deepcopy__(self, memo: object) -> "Subtree":
+        return self  # Nothing in it can change.
+
     def __repr__(self) -> str:
         return self.text(MAX)
 

@@ -9,9 +9,9 @@ from typing import Any
 import ipywidgets as w
 
 from ..._notation import action_name
+from ..._whose import explain
 from ...arena.agents import Agent, proposals, start
 from ...arena.match import check_entry, legal, winner_of
-from ...arena.process import explain
 from ...game import CHANCE, MAX, MIN, Action, Game, Player, State
 from ...search.contract import roll
 from ..scene.boards import hint_marks, legal_moves, places

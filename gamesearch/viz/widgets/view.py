@@ -11,7 +11,7 @@ import ipywidgets as w
 from IPython.display import display
 from traitlets import Dict, Int
 
-from ...arena.process import explain
+from ..._whose import explain
 from .. import style
 from ..render import embed
 from ..render.elements import Pool

@@ -1,0 +1,34 @@
+"""Tell a user's code from a library's, and say where in it an error arose."""
+
+import os
+import sysconfig
+import traceback
+from functools import cache
+
+LIBRARIES = (
+    os.path.dirname(__file__) + os.sep,
+    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
+
+
+class Failed(Exception):
+    """Someone's code raised, or its process ended. The message says which."""
+
+
+@cache
+def is_users(file: str) -> bool:
+    """Whether code from this file is not Python's, a library's or ours."""
+    return not file.startswith(LIBRARIES)
+
+
+def explain(error: BaseException) -> str:
+    """One line on what went wrong, and in which line of whose function."""
+    if isinstance(error, SystemExit):
+        return "exited"
+    if isinstance(error, Failed):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if is_users(frame.filename)]
+    where = f" (in {theirs[-1].name}, line {theirs[-1].lineno})" if theirs else ""
+    return f"raised {type(error).__name__}: {' '.join(str(error).split())[:300]}{where}"
