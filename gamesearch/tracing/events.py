@@ -1,0 +1,232 @@
+"""A run as a list of moments, with every number turned into MAX's."""
+
+import linecache
+from dataclasses import dataclass, replace
+from math import inf, isclose
+from types import CodeType
+from typing import Any, NamedTuple
+
+from ..game import CHANCE, MAX, Action
+from .follow import Moment, Notice
+from .habits import Window
+from .searches import Search, Searches, before, between
+
+Path = tuple[Action, ...]
+OPEN = (-inf, inf)
+
+
+@dataclass(frozen=True)
+class Event:
+    """One moment of a search. None means unknown.
+
+    An update follows a `child` that has answered `score`, and `was` has α, β and v before it.
+    A leaf's `score` is what the game or the evaluation said, and `v` is what the code returned.
+    `bound` compares a node's true value with the `v` that it returns, where the leaves seen allow.
+    `earned` is the window that the answers so far justify, whatever the code's own says.
+    """
+
+    kind: str  # enter, leaf, update, cut or return
+    path: Path
+    code: CodeType | None = None
+    line: int = 0
+    alpha: float | None = None
+    beta: float | None = None
+    v: float | None = None
+    child: Path | None = None
+    score: float | None = None
+    was: tuple[float | None, ...] = (None, None, None)
+    bound: str = ""
+    earned: Window = OPEN
+    skipped: int = 0  # For a cut: the children left unsearched.
+
+
+class Answer(NamedTuple):
+    """A child's answer to its parent, and the range that the leaves below it allow."""
+
+    start: float
+    end: float
+    path: Path
+    value: float | None
+    range: Window
+
+
+def source(code: CodeType | None, line: int) -> str:
+    """A line of code, without its comment."""
+    return linecache.getline(code.co_filename, line).split("#")[0].strip() if code else ""
+
+
+class Teller:
+    """`events` is the story of some searches, and `entries` has each node's last opening window."""
+
+    def __init__(self, searches: Searches) -> None:
+        self.searches, self.game = searches, searches.game
+        self.entries: dict[Path, Window | None] = {}
+        self._timed: list[tuple[float, Event]] = []
+        self._scores = {n.node._path: n.detail for n in searches.notices if n.kind == "score"}
+        self._seen: set[tuple[str, Path]] = set()
+        self._earned: dict[Search, Window] = {}
+        self._ranges: dict[Search, Window] = {}
+        self._glances(searches.loose)
+        for search in searches.all:
+            self._glances(search.loose)
+            self._earn(search)
+            self.entries[search.node._path] = search.for_max(search.window)
+        for search in reversed(searches.all):
+            self._tell(search)
+        self.events = [event for _, event in sorted(self._timed, key=lambda pair: pair[0])]
+
+    def _glances(self, notices: list[Notice]) -> None:
+        """Nodes that the code looked at without a call of their own."""
+        scored = {notice.node._path for notice in notices if notice.kind == "score"}
+        for notice in notices:
+            path = notice.node._path
+            kind = "leaf" if notice.kind == "score" else "enter"
+            if notice.kind == "child" or (kind == "enter" and path in scored):
+                continue
+            if (kind, path) not in self._seen:
+                self._seen.add((kind, path))
+                event = Event(kind, path, notice.call.code, notice.line)
+                if kind == "leaf":
+                    event = replace(event, v=notice.detail, score=notice.detail, bound="=")
+                self._timed.append((notice.tick, event))
+
+    def _answers(self, search: Search) -> list[Answer]:
+        answers = [
+            Answer(c.call.start, c.call.end, c.node._path, c.value, self._ranges.get(c, OPEN))
+            for c in search.children
+        ]
+        leaves = {n.node._path: n for n in reversed(search.loose) if n.kind == "score"}
+        for path, notice in () if search.flat else leaves.items():
+            score = notice.detail
+            answers.append(Answer(notice.tick, notice.tick, path, score, (score, score)))
+        return sorted(answers, key=lambda answer: answer.start)
+
+    def _earn(self, search: Search) -> None:
+        """Hand each child the window that its elder siblings, and its ancestors', justify."""
+        inherited = self._earned.setdefault(search, OPEN)
+        children: dict[float, Search] = {child.call.start: child for child in search.children}
+        values = {n.node._path: n.detail for n in search.own if n.kind == "score"}
+        for answer in self._answers(search) if search.player is not CHANCE else ():
+            values.pop(answer.path, None)
+            if answer.start in children:
+                self._earned[children[answer.start]] = _narrowed(inherited, search, values.values())
+            if answer.value is not None:
+                values[answer.path] = answer.value
+
+    def _tell(self, search: Search) -> None:
+        call, path, answers = search.call, search.node._path, self._answers(search)
+        alpha, beta = search.for_max(search.window) or (None, None)
+        last = call.trail[-1].line if call.trail else 0
+        event = Event("enter", path, call.code, last, alpha, beta, earned=self._earned[search])
+        scored = [notice for notice in search.own if notice.kind == "score"]
+        below = bool(answers or search.loose)
+        self._ranges[search] = span = self._range(search, answers, scored)
+        ending = replace(event, v=search.value, bound=self._bound(search, span, event))
+        if path in self._scores and not below and (scored or self._is_over(search)):
+            if scored:
+                ending = replace(ending, code=scored[0].call.code, line=scored[0].line)
+            if search.answer is None:
+                ending = replace(ending, v=self._scores[path], bound="=")
+            self._timed.append((call.start, replace(ending, kind="leaf", score=self._scores[path])))
+            return
+        if search.own or below:
+            place = (search.own[0].call.code, search.own[0].line) if search.own else None
+            code, line = place or (call.code, call.trail[0].line if call.trail else 0)
+            self._timed.append((call.start, replace(event, code=code, line=line)))
+        for notice in scored[:1]:  # Standing pat.
+            place = notice.call.code, notice.line
+            leaf = replace(event, kind="leaf", v=notice.detail, score=notice.detail)
+            self._timed.append((notice.tick, replace(leaf, code=place[0], line=place[1])))
+        for answer, following in zip(answers, [*answers[1:], None], strict=False):
+            if answer.end < inf:
+                event = self._update(search, event, answer, following.start if following else inf)
+                self._timed.append((answer.end + 0.5, event))
+        if call.returned:
+            self._finish(search, replace(event, child=None, score=None), ending, answers)
+
+    def _is_over(self, search: Search) -> bool:
+        return self.game.is_terminal(search.node._state)
+
+    def _numbers(self, search: Search, moment: Moment) -> tuple[float | None, ...]:
+        """α, β and v at one moment of a search's loop."""
+        code = search.loop.code if search.loop else None
+        window = self.searches.habits.window(code, moment.numbers) or search.window
+        v = moment.numbers.get(self.searches.running.get(code))
+        if search.sign < 0 and not self.searches.habits.is_recursive(code):
+            v = None
+        return *(search.for_max(window) or (None, None)), None if v is None else search.sign * v + 0
+
+    def _update(self, search: Search, previous: Event, answer: Answer, until: float) -> Event:
+        """How the loop's variables stand once it has taken a child's answer in."""
+        event = replace(previous, kind="update", child=answer.path, score=answer.value)
+        if not search.loop:
+            return replace(event, was=(event.alpha, event.beta, None))
+        moments = before(search.loop, answer.start) + between(search.loop, answer.end, until)
+        code, states = search.loop.code, [self._numbers(search, moment) for moment in moments]
+        changes = [moments[i].line for i in range(len(states) - 1) if states[i] != states[i + 1]]
+        tests = [m.line for m in moments[1:2] if source(code, m.line).startswith(("if ", "elif "))]
+        line = (changes[-1:] or tests or [moments[0].line])[0]
+        alpha, beta, v = states[-1]
+        return replace(event, code=code, line=line, alpha=alpha, beta=beta, v=v, was=states[0])
+
+    def _finish(self, search: Search, now: Event, ending: Event, answers: list[Answer]) -> None:
+        loop = search.loop or search.call
+        code, line = loop.code, loop.trail[-1].line if loop.trail else 0
+        offered = [notice.detail for notice in search.own if notice.kind == "moves"]
+        tried = {answer.path[-1] for answer in answers} | {n.node._path[-1] for n in search.loose}
+        if answers and offered and (skipped := sum(move not in tried for move in offered[-1])):
+            after = between(loop, answers[-1].end, inf)
+            breaks = [m.line for m in after if source(code, m.line).endswith("break")]
+            cut = replace(now, kind="cut", code=code, line=(breaks or [line])[0], skipped=skipped)
+            self._timed.append((search.call.end + 0.1, cut))
+        if self.searches.habits.value(loop) != search.answer:  # Its caller changed the answer.
+            code, line = ending.code, ending.line
+        ending = replace(ending, kind="return", code=code, line=line)
+        self._timed.append((search.call.end + 0.2, replace(ending, alpha=now.alpha, beta=now.beta)))
+
+    def _range(self, search: Search, answers: list[Answer], scored: list[Notice]) -> Window:
+        """Between which values the node must lie, going by the leaves that this search saw."""
+        path, state, value = search.node._path, search.node._state, search.value
+        if not answers:
+            if scored or (path in self._scores and self._is_over(search)):
+                return self._scores[path], self._scores[path]
+            if value is None or search.flat:
+                return OPEN
+            alpha, beta = search.for_max(search.window) or OPEN  # From a table, say.
+            return -inf if value <= alpha else value, inf if value >= beta else value
+        ranges = {answer.path[-1]: answer.range for answer in answers}
+        if search.player is CHANCE:
+            floor, ceiling = self.game.utility_range
+            pairs = [(p, ranges.get(outcome, OPEN)) for outcome, p in self.game.chances(state) if p]
+            low = sum(p * max(floor, ends[0]) for p, ends in pairs)
+            return low, sum(p * min(ceiling, ends[1]) for p, ends in pairs)
+        offered = [notice.detail for notice in search.own if notice.kind == "moves"]
+        moves = offered[-1] if offered else self.game.actions(state)
+        spans = [ranges.get(move, OPEN) for move in {*moves, *ranges}]
+        spans += [(notice.detail, notice.detail) for notice in scored[:1]]
+        best = max if search.player is MAX else min
+        return best(span[0] for span in spans), best(span[1] for span in spans)
+
+    def _bound(self, search: Search, span: Window, entry: Event) -> str:
+        """A sign, or nothing if neither the leaves nor a window account for the value."""
+        value, (low, high) = search.value, span
+        if value is None:
+            return ""
+        if _same(value, low) and _same(value, high):
+            return "="
+        alpha = max(entry.earned[0], -inf if entry.alpha is None else entry.alpha)
+        beta = min(entry.earned[1], inf if entry.beta is None else entry.beta)
+        if _same(value, high) or high < value <= alpha:
+            return "≤"
+        return "≥" if _same(value, low) or beta <= value < low else ""
+
+
+def _same(a: float, b: float) -> bool:
+    return isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
+
+
+def _narrowed(window: Window, search: Search, values: Any) -> Window:
+    alpha, beta = window
+    if search.player is MAX:
+        return max([alpha, *values]), beta
+    return alpha, min([beta, *values])

@@ -1,0 +1,225 @@
+"""Group a run's calls into searches, one for each time that a node was searched."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass, field
+from math import inf, isclose, isfinite
+from types import CodeType
+
+from ..game import CHANCE, MAX, MIN, Game, Player
+from .follow import Call, Follower, Moment, Notice
+from .habits import Habits, Window
+from .watch import Handle
+
+
+@dataclass(eq=False)
+class Search:
+    """`answer` and `window` are as the code had them, and `sign` turns them into MAX's."""
+
+    node: Handle
+    call: Call  # The outermost.
+    parent: "Search | None"
+    player: Player
+    calls: list[Call] = field(default_factory=list)
+    children: list["Search"] = field(default_factory=list)
+    own: list[Notice] = field(default_factory=list)  # About its node.
+    loose: list[Notice] = field(default_factory=list)  # About nodes that it did not call for.
+    loop: Call | None = None  # The call that goes through its children.
+    answer: float | None = None
+    window: Window | None = None
+    sign: int = 1
+    flat: bool = False  # It works far below its node, so its variables may be any node's.
+
+    @property
+    def value(self) -> float | None:
+        return None if self.answer is None else self.sign * self.answer + 0
+
+    def for_max(self, window: Window | None) -> Window | None:
+        return window if window is None or self.sign > 0 else (0 - window[1], 0 - window[0])
+
+
+class Searches:
+    """`all` has parents before children. `loose` has the notices that belong to no search."""
+
+    def __init__(self, game: Game, run: Follower, habits: Habits, negamax: bool | None) -> None:
+        self.game, self.habits = game, habits
+        self.all: list[Search] = []
+        self.loose: list[Notice] = []
+        owners = self._gather(run)
+        self.notices = self._last_pass(run.notices)
+        for notice in self.notices:
+            if search := owners.get(notice.call):
+                (search.own if notice.node is search.node else search.loose).append(notice)
+            else:
+                self.loose.append(notice)
+        for search in self.all:
+            self._read(search)
+        self.running = self._running_values()
+        if negamax is None:
+            negamax = (self._votes() or self._leaf_votes() or self._loop_votes()) > 0
+        self.negamax = negamax
+        for search in reversed(self.all) if self.negamax else ():
+            self._orient(search)
+        if self.negamax:
+            self._orient_endings()
+
+    def _gather(self, run: Follower) -> dict[Call, Search]:
+        owners: dict[Call, Search] = {}
+        for call in run.calls:
+            owner = owners.get(call.parent or run.top)
+            if call.code in self.habits.searchers:
+                path = call.node._path
+                if owner is None and len(path) == 1:  # The root's loop is in no call of its own.
+                    owner = owners[run.top] = owners.get(run.top) or self._begin(run.top, None)
+                if (len(owner.node._path) + 1 if owner else 0) == len(path):
+                    owner = self._begin(call, owner)
+            if owner:
+                owners[call] = owner
+                if call.node is owner.node:
+                    owner.calls.append(call)
+        return owners
+
+    def _begin(self, call: Call, parent: Search | None) -> Search:
+        search = Search(call.node, call, parent, self.game.player(call.node._state))
+        self.all.append(search)
+        if parent:
+            parent.children.append(search)
+        return search
+
+    def _last_pass(self, notices: list[Notice]) -> list[Notice]:
+        """Of a search that deepens, only the last depth is kept."""
+        roots = [search for search in self.all if search.parent is None]
+        start = roots[-1].call.start if roots else 0
+        earlier = (n for n in notices if n.kind == "score" and n.tick < start)
+        if len(roots) > 1 and not all(self.game.is_terminal(n.node._state) for n in earlier):
+            self.all = self.all[self.all.index(roots[-1]) :]
+            return [notice for notice in notices if notice.tick > start]
+        return notices
+
+    def _read(self, search: Search) -> None:
+        depth, called = len(search.node._path), {child.node._path for child in search.children}
+        below = [n for n in search.loose if n.node._path[:depth] == search.node._path]
+        search.loose = [n for n in below if n.node._path[: depth + 1] not in called]
+        search.flat = any(len(n.node._path) > depth + 1 for n in search.loose)
+        search.answer = self.habits.value(search.call) if search.call.returned else None
+        ticks = [child.call.start for child in search.children] + [n.tick for n in search.loose]
+        if search.flat or not search.calls:
+            return
+        if ticks:
+            around = [c for c in search.calls if c.start < min(ticks) and max(ticks) < c.end]
+            search.loop = around[-1] if around else None
+        moments = [(call.code, call.trail[0]) for call in search.calls[:1] if call.trail]
+        if search.loop:
+            moments += [(search.loop.code, moment) for moment in before(search.loop, min(ticks))]
+        windows = (self.habits.window(code, moment.numbers) for code, moment in moments)
+        search.window = next(filter(None, windows), None)
+
+    def _running_values(self) -> dict[CodeType | None, str]:
+        """Each loop's v: a variable that is set before the first child, and returned at the end."""
+        returned: dict[CodeType | None, Counter[str]] = {}
+        loops: Counter[CodeType | None] = Counter()
+        for search in self.all:
+            if not (search.loop and search.loop.code and search.children):
+                continue
+            loop, code = search.loop, search.loop.code
+            others = {*code.co_varnames[: code.co_argcount], *code.co_freevars} - {"v"}
+            others.update(self.habits.window_names(code))
+            names = before(loop, search.children[0].call.start)[-1].numbers.keys() - others
+            answer, last = self.habits.value(loop), loop.trail[-1].numbers
+            if loop.returned:
+                loops[code] += 1
+                names = {name for name in names if answer is not None and last.get(name) == answer}
+            if search.player is not CHANCE:
+                names = {
+                    name for name in names if name == "v" or _takes_answers(search, loop, name)
+                }
+            returned.setdefault(code, Counter()).update(dict.fromkeys(sorted(names), loop.returned))
+        running: dict[CodeType | None, str] = {}
+        for function, counts in returned.items():
+            names = {name for name, count in counts.items() if 2 * count >= loops[function]}
+            names = {name for name in names if counts[name] == max(counts.values())}
+            if len(names) == 1 or "v" in names:
+                running[function] = "v" if "v" in names else names.pop()
+        return running
+
+    def _votes(self) -> int:
+        """How much more often values and windows change sign between levels than keep it."""
+        votes = 0
+        for search in self.all:
+            turned = [c for c in search.children if {c.player, search.player} == {MAX, MIN}]
+            if search.answer and isfinite(search.answer) and self._is_inner(search):
+                answers = [child.answer for child in turned]
+                votes += (-search.answer in answers) - (search.answer in answers)
+            if turned and turned[0] is search.children[0] and search.window:
+                alpha, beta = search.window
+                votes += (turned[0].window == (-beta, -alpha)) - (turned[0].window == (alpha, beta))
+        return votes
+
+    def _leaf_votes(self) -> int:
+        """The same, for what leaves return where MIN is to move. It only settles a tie."""
+        leaves = [s for s in self.all if s.player is MIN and s.answer and not s.children]
+        pairs = [(s.answer, n.detail) for s in leaves for n in s.own if n.kind == "score"]
+        return sum((answer == -score) - (answer == score) for answer, score in pairs)
+
+    def _loop_votes(self) -> int:
+        """Where every value is 0: how many of MIN's loops raise α or v, as a maximiser does."""
+        votes = 0
+        for search in (s for s in self.all if s.player is MIN and s.children):
+            if loop := search.loop:
+                first = before(loop, search.children[0].call.start)[-1].numbers
+                names = [*self.habits.window_names(loop.code), self.running.get(loop.code)]
+                pairs = [(first.get(name), loop.trail[-1].numbers.get(name)) for name in names]
+                votes += sum((a < b) - (a > b) for a, b in pairs if a is not None and b is not None)
+        return votes
+
+    def _is_inner(self, search: Search) -> bool:
+        """A root with code of its own may answer for MAX, whatever its helpers do."""
+        return search.player is MAX or self.habits.is_recursive(search.call.code)
+
+    def _orient(self, search: Search) -> None:
+        """A negamax's numbers are the mover's. Where that is in doubt, go by the children."""
+        search.sign = -1 if search.player is MIN else 1
+        if search.answer is None or (search.player is not CHANCE and self._is_inner(search)):
+            return
+        values = {c.node._path[-1]: c.value for c in search.children if c.value is not None}
+        if search.player is CHANCE and values:
+            odds = dict(self.game.chances(search.node._state))
+            due = sum(odds.get(outcome, 0) * value for outcome, value in values.items())
+            search.sign = -1 if not isclose(search.answer, due, abs_tol=1e-9) else 1
+            if not isclose(search.sign * search.answer, due, abs_tol=1e-9):
+                search.answer = None
+        elif search.player is MIN and -search.answer != min(values.values(), default=inf):
+            search.answer = 0 - search.answer  # It is MAX's already.
+
+    def _orient_endings(self) -> None:
+        """Some negamaxes leave a finished game's score as MAX's. Their parents' answers show it."""
+        ends = [s for s in self.all if s.sign < 0 and self.game.is_terminal(s.node._state)]
+        plain = [s for s in ends if s.answer and s.answer == self.game.utility(s.node._state, MAX)]
+        taken = [(s.parent.value, s.answer or 0) for s in plain if s.parent]
+        if sum((value == answer) - (value == -answer) for value, answer in taken) > 0:
+            for search in ends:
+                search.sign = 1
+
+
+def _takes_answers(search: Search, loop: Call, name: str) -> bool:
+    """Whether a variable only ever changes to a child's answer, unlike a counter or a move."""
+    answers = {abs(child.answer) for child in search.children if child.answer is not None}
+    values = [
+        moment.numbers.get(name) for moment in between(loop, search.children[0].call.start, inf)
+    ]
+    first = before(loop, search.children[0].call.start)[-1].numbers.get(name)
+    moves = [before(loop, child.call.start)[-1].numbers.get(name) for child in search.children]
+    is_the_move = moves == [child.node._path[-1] for child in search.children]
+    return not is_the_move and all(
+        v == first or (v is not None and abs(v) in answers) for v in values
+    )
+
+
+def before(call: Call, tick: float) -> list[Moment]:
+    """The call's last moment before this tick, if it has one."""
+    return between(call, -inf, tick)[-1:]
+
+
+def between(call: Call, start: float, end: float) -> list[Moment]:
+    first, last = (bisect_left(call.trail, t, key=lambda moment: moment.tick) for t in (start, end))
+    return call.trail[first:last]
