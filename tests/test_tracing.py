@@ -1,15 +1,16 @@
+import re
 import sys
-from functools import cache
+from functools import cache, partial
 from math import inf
 
 import pytest
 import styles
-from hypothesis import given
+from hypothesis import example, given, settings
 from support import TEXTBOOK, Countdown, brute, trees
 
 import gamesearch as gs
-from gamesearch import MAX, alphabeta, count_nodes, trace
-from gamesearch.course.oracle import pruned_search
+from gamesearch import MAX, alphabeta, count_nodes, trace, viz
+from gamesearch.course.checks.stock.oracle import pruned_search
 from gamesearch.games import ConnectFour, Max, Min, TicTacToe, TreeGame
 from gamesearch.heuristics import centre_first, connect_four_lines
 
@@ -20,6 +21,10 @@ STYLES = [
     (styles.nega, {"negamax": True, "window": ("lo", "hi")}),
     (styles.nega, {"window": ("lo", "hi")}),
     (styles.children_first, {}),
+    (styles.nega, {}),
+    (styles.with_helpers, {}),
+    (styles.copying, {}),
+    (styles.objects, {}),
 ]
 
 
@@ -30,7 +35,7 @@ def test_the_textbook_tree(search, options):
     assert run.result == gs.Result(action=0, value=3) and len(run.leaves) == 7
     assert [nodes[1,][key] for key in ("value", "bound", "alpha", "beta")] == [2, "≤", 3, inf]
     assert (nodes[2,]["bound"], nodes[2, 1]["beta"]) == ("=", 14)
-    skipped = "generated" if search is styles.children_first else "pruned"
+    skipped = "generated" if search in (styles.children_first, styles.with_helpers) else "pruned"
     assert nodes[1, 1]["status"] == nodes[1, 2]["status"] == skipped
 
 
@@ -152,3 +157,114 @@ def test_deepening_shows_its_last_depth():
 
 def test_an_impossible_outcome_is_not_pruning():
     assert trace(gs.expectiminimax, TreeGame.parse("(1: 3, 0: 5)")).pruned == []
+
+
+def captions(run):
+    stepper = viz.step_search(run)
+    return [stepper._frame(step).caption for step in range(stepper.last + 1)]
+
+
+EVERY_STYLE = [search for search, options in STYLES if not options] + [
+    styles.explicit_stack,
+    styles.principal_variation,
+    styles.builds_first,
+    gs.negamax,
+]
+
+
+@pytest.mark.parametrize("search", EVERY_STYLE)
+@settings(max_examples=40)
+@given(trees())
+@example(TreeGame.random(2, 4, seed=13).initial)
+def test_nothing_false_is_shown_of_right_code(search, nested):
+    game = TreeGame(nested)
+    run = trace(search, game)
+    for event in run.events:
+        if event.kind in ("leaf", "return") and event.v is not None:
+            true = brute(game, run.graph.nodes[event.path]["state"])
+            holds = {"=": true == event.v, "≤": true <= event.v, "≥": true >= event.v}
+            assert holds.get(event.bound, search is styles.explicit_stack and true == event.v)
+    for _, data in run.graph.nodes(data=True):
+        if "value" in data:
+            true, value = brute(game, data["state"]), data["value"]
+            assert {"=": true == value, "≤": true <= value, "≥": true >= value}[data["bound"]]
+    assert not re.search(r"yet|but|though|safe\?|cannot|Without", " ".join(captions(run)))
+
+
+@pytest.mark.parametrize(
+    "search", [styles.nega, styles.with_helpers, styles.objects, styles.copying]
+)
+@given(trees())
+def test_windows_are_found_under_other_names(search, nested):
+    ours, theirs = (trace(f, TreeGame(nested)).graph.nodes for f in (alphabeta, search))
+    for end in "alpha", "beta":
+        assert dict(theirs(data=end)) == dict(ours(data=end))
+
+
+def test_what_cannot_be_seen_is_said():
+    def narrow(game, state, a=-99, b=100):
+        return styles.copying(game, state, a, b)
+
+    game = TreeGame(TEXTBOOK)
+    assert "window=" in trace(narrow, game).unknown
+    assert "window=" in viz.step_search(trace(narrow, game))._frame(0).details[1].text
+    assert any("window=" in text.get_text() for text in viz.draw_tree(trace(narrow, game)).texts)
+    assert trace(narrow, game, window=("a", "b")).graph.nodes[1,]["alpha"] == 3
+    stack = trace(styles.explicit_stack, game)
+    assert "no call of their own" in stack.unknown and stack.pruned == [(1, 1), (1, 2)]
+    assert all(event.alpha is None for event in stack.events)
+
+
+@pytest.mark.parametrize(
+    "search, options",
+    [
+        (gs.iterative_deepening, {"depth": 3, "evaluate": connect_four_lines}),
+        (gs.uct, {"iterations": 20, "seed": 0}),
+        (gs.negamax, {"depth": 2, "evaluate": connect_four_lines}),
+    ],
+)
+def test_a_partial_is_traced_as_the_bare_function(search, options):
+    game = ConnectFour()
+    bare, wrapped = trace(search, game, **options), trace(partial(search, **options), game)
+    assert bare.events == wrapped.events and bare.leaves == wrapped.leaves != []
+    assert count_nodes(search, game, **options) == count_nodes(partial(search, **options), game)
+    with pytest.raises(ValueError, match="seconds="):
+        trace(partial(search, seconds=1), game)
+
+
+def test_a_node_shows_what_the_code_returned():
+    def signed(game, state, depth, evaluate):
+        if not game.is_terminal(state) and depth == 0:
+            return styles.sign(game, state) * evaluate(game, state)
+        best = max if game.player(state) is MAX else min
+        return best(signed(game, game.result(state, a), 0, evaluate) for a in game.actions(state))
+
+    run = trace(signed, TreeGame(TEXTBOOK), depth=1, evaluate=lambda game, state: 5)
+    assert run.graph.nodes[0,]["value"] == -5 and "but the code returns −5" in captions(run)[1]
+
+    def stuck(game, state):
+        if game.is_terminal(state):
+            return game.utility(state, MAX)
+        best = max if game.player(state) is MAX else min
+        v = inf if best is max else -inf
+        for a in game.actions(state):
+            v = best(v, stuck(game, game.result(state, a)))
+        return v
+
+    nodes = trace(stuck, TreeGame(TEXTBOOK)).graph.nodes
+    assert (nodes[0,]["value"], nodes[0,]["bound"], nodes[()]["value"]) == (-inf, "?", inf)
+
+
+def test_alpha_raised_at_a_min_node_is_questioned():
+    def search(game, state, alpha=-inf, beta=inf):
+        if game.is_terminal(state):
+            return game.utility(state, MAX)
+        best = max if game.player(state) is MAX else min
+        v = -best(inf, -inf)
+        for a in game.actions(state):
+            v = best(v, search(game, game.result(state, a), alpha, beta))
+            alpha = max(alpha, v)
+        return v
+
+    story = captions(trace(search, TreeGame(TEXTBOOK)))
+    assert story[3].endswith("α = 3 at a node where MAX does not choose. Is that safe?")

@@ -2,22 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import isgeneratorfunction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+from .._whose import explain
 from ..game import CHANCE, MAX, Action, Game, State, branches, whole
 from ..search.contract import root
-from ..search.deepening import iterative_deepening
-from ..search.negamax import negamax as stock_negamax
-from .frames import Event, Follower
-from .watch import Handle, Watched
+from .events import Event, Path, Teller
+from .follow import Follower
+from .habits import Habits
+from .searches import Searches
+from .watch import OverBudget, Watched
 
 if TYPE_CHECKING:
     import networkx
 
-Path = tuple[Action, ...]
+NO_WINDOW = 'α and β were not found: name them, as in trace(..., window=("lo", "hi"))'
+NO_CALLS = "nodes get no call of their own, so their values here are deduced from the leaves"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +36,19 @@ def count_nodes(
     searcher: Callable[..., Any], game: Game, state: State = None, **options: Any
 ) -> Count:
     """Count a search's visits without keeping its tree: far cheaper than `trace`."""
+    searcher, options = _opened(searcher, options)
     watched = Watched(game, root(game, state), keep=False)
-    result = searcher(watched, watched._root, **_wrapped(watched, options))
+    result = searcher(watched, watched._root, **watched._options(options))
     return Count(nodes=watched._visits, leaves=watched._leaves, result=result)
+
+
+def visits(searcher: Callable[..., Any], game: Game) -> set[Path]:
+    """The nodes that a search visits, without following its code."""
+    watched = Watched(game, game.initial, keep=True)
+    asked: list[tuple[str, Path]] = []
+    watched._notify = lambda kind, node, _: asked.append((kind, node._path))
+    searcher(watched, watched._root)
+    return {path for kind, path in asked if kind != "child"}
 
 
 def trace(
@@ -50,141 +63,198 @@ def trace(
 ) -> "Trace":
     """Run `searcher(game, state, **options)` and record what it does.
 
-    `window` names its alpha and beta. `negamax` says whether its values are the mover's;
-    by default that is judged from what it returns.
-    Of `iterative_deepening`, only the last depth is kept.
+    `window` names its alpha and beta, which are otherwise found if they start as -x and x.
+    `negamax` says whether its values are the mover's; by default that is judged from the run.
+    Of a search that deepens, only the last depth is kept.
     If it fails, or passes `max_nodes`, the error's `trace` attribute holds the part that ran.
     """
+    searcher, options = _opened(searcher, options)
     if options.get("seconds") is not None:
         raise ValueError("tracing would eat into seconds=: trace one depth at a time, with depth=")
     if isgeneratorfunction(searcher):
         raise TypeError("a generator cannot be traced: trace one depth at a time, with depth=")
+    if isinstance(window, str) or len(window) != 2:
+        raise TypeError(f'window takes two names, such as ("lo", "hi"), not {window!r}')
     watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
-    follower = Follower(game, window, max_nodes)
-    watched._notify = follower.notify
-    watched._restart = follower.restart if searcher is iterative_deepening else None
-    record = Trace(game, watched._root, follower.events, options.get("depth"))
+    run = Follower(watched._root, max_nodes)
+    watched._notify = run.notify
+    record = Trace(game, run, window, negamax, options.get("depth"))
     try:
-        record.result = follower.run(searcher, watched, watched._root, **_wrapped(watched, options))
+        try:
+            record.result = run.run(searcher, watched, watched._root, **watched._options(options))
+        except OverBudget:
+            raise ValueError(
+                f"the search outgrew max_nodes={max_nodes:,}, or is stuck in a loop: give it "
+                "a depth=, start from a later state, or use count_nodes"
+            ) from None
     except Exception as error:
-        record.error = error
+        record.error = explain(error)
         vars(error)["trace"] = record
         raise
-    finally:
-        if negamax or (negamax is None and (searcher is stock_negamax or follower.negations > 0)):
-            follower.flip(watched._root, record.result)
     return record
 
 
-def _wrapped(watched: Watched, options: dict[str, Any]) -> dict[str, Any]:
-    return {k: watched._option(k, v) if callable(v) else v for k, v in options.items()}
+def _opened(searcher: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """A `partial`'s own options are watched just as those given to us are."""
+    if isinstance(searcher, partial) and not searcher.args:
+        return _opened(searcher.func, searcher.keywords | options)
+    return searcher, options
+
+
+@dataclass
+class Reading:
+    """All that was made of a run. Unlike the run, it can be sent to another process."""
+
+    events: list[Event]
+    entries: dict[Path, tuple[float, float] | None]  # The window of each node that had a search.
+    states: dict[Path, State]
+    moves: dict[Path, Any]
+    visited: list[Path]
+    leaves: list[Path]
+    negamax: bool
 
 
 class Trace:
     """A recorded search from `state`. Nodes are tuples of actions from the root.
 
-    `events` are its moments in order, `depth` is the limit that it was given, and `error` is
-    what stopped it, if it did not finish.
+    `depth` is the limit that it was given. `error` says what stopped it, if it did not finish.
     """
 
-    def __init__(self, game: Game, top: Handle, events: list[Event], depth: int | None) -> None:
-        self.game, self.state, self.events, self.depth = game, top._state, events, depth
-        self._top = top
+    def __init__(
+        self, game: Game, run: Follower, window: Any, negamax: bool | None, depth: int | None
+    ) -> None:
+        self.game, self.state, self.depth = game, run.top.node._state, depth
         self.result: Any = None
-        self.error: Exception | None = None
+        self.error = ""
+        self._run = run, window, negamax
 
     @cached_property
-    def graph(self) -> "networkx.DiGraph":
-        """Each node has `status` and `state`; and `value`, `bound`, `alpha` and `beta` if known.
+    def _reading(self) -> Reading:
+        run, window, negamax = vars(self).pop("_run")
+        searches = Searches(self.game, run, Habits(run, window), negamax)
+        told, notices = Teller(searches), searches.notices
+        nodes = [run.top.node, *(n.detail if n.kind == "child" else n.node for n in notices)]
+        return Reading(
+            events=told.events,
+            entries=told.entries,
+            states={node._path: node._state for node in nodes + [s.node for s in searches.all]},
+            moves={n.node._path: n.detail for n in notices if n.kind == "moves"},
+            visited=list(dict.fromkeys(n.node._path for n in notices if n.kind != "child")),
+            leaves=list(dict.fromkeys(n.node._path for n in notices if n.kind == "score")),
+            negamax=searches.negamax,
+        )
 
-        `bound` is "=", "≤" or "≥": how the true value compares with `value`, on the evidence
-        that the search saw. `alpha` and `beta` are the window on entering the node.
-        """
-        import networkx
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_reading": self._reading} | vars(self)
 
-        graph = networkx.DiGraph()
-        nodes, stack = [], [self._top]
-        while stack:  # Parents before children, and children in the game's own order.
-            nodes.append(node := stack.pop())
-            graph.add_node(node._path, state=node._state)
-            graph.nodes[node._path]["status"] = "visited" if node._visited else "generated"
-            odds = dict(self.game.chances(node._state)) if self._is_chance(node) else {}
-            for action in self._edges(node):
-                child = (*node._path, action)
-                graph.add_edge(node._path, child, **({"p": odds[action]} if odds else {}))
-                if action in node._children:
-                    stack.append(node._children[action])
-                else:
-                    state = self.game.result(node._state, action)
-                    graph.nodes[child].update(status="pruned", state=state)
-        for event in self.events:
-            data = graph.nodes[event.path]
-            if event.kind in ("enter", "leaf") and event.alpha is not None:
-                data.setdefault("alpha", event.alpha)
-                data.setdefault("beta", event.beta)
-            if event.kind in ("leaf", "return") and event.v is not None:
-                data["value"] = event.v
-        known: dict[Path, tuple[float, float]] = {}
-        for node in reversed(nodes):
-            self._back_up(graph, node, known)
-        return graph
+    @property
+    def events(self) -> list[Event]:
+        """Its moments, in order."""
+        return self._reading.events
+
+    @property
+    def negamax(self) -> bool:
+        """Whether the code's numbers were taken to be the mover's, and turned into MAX's."""
+        return self._reading.negamax
 
     @property
     def visited(self) -> list[Path]:
         """The nodes that the searcher looked at, in the order that it first did."""
-        return list(dict.fromkeys(e.path for e in self.events if e.kind in ("enter", "leaf")))
+        return list(self._reading.visited)
 
     @property
     def leaves(self) -> list[Path]:
         """The nodes whose utility or evaluation it asked for, in order."""
-        return [event.path for event in self.events if event.kind == "leaf"]
+        return list(self._reading.leaves)
 
     @property
     def pruned(self) -> list[Path]:
         """The top node of each branch that it never generated."""
         return [path for path, status in self.graph.nodes(data="status") if status == "pruned"]
 
+    @property
+    def unknown(self) -> str:
+        """What could not be seen of the code, and what to do about it."""
+        reading = self._reading
+        inner = {path[:-1] for path in reading.visited if path}
+        if not self.error and not inner <= reading.entries.keys():
+            return NO_CALLS
+        cuts = any(event.kind == "cut" for event in self.events)
+        return NO_WINDOW if cuts and not any(reading.entries.values()) else ""
+
+    @cached_property
+    def graph(self) -> "networkx.DiGraph":
+        """Each node has `status` and `state`; and `value`, `bound`, `alpha` and `beta` if known.
+
+        `value` is what the code last returned there. `bound` is "=", "≤" or "≥": how the true
+        value compares with it, on the evidence that the search saw. It is "?" if that evidence
+        does not account for the value. `alpha` and `beta` are the window on entering the node.
+        """
+        import networkx
+
+        graph, reading = networkx.DiGraph(), self._reading
+        visited, below = set(reading.visited), self._generated()
+        order: list[Path] = []
+        stack: list[Path] = [()]
+        while stack:  # Parents before children, and children in the game's own order.
+            order.append(path := stack.pop())
+            state, children = reading.states[path], below.get(path, [])
+            graph.add_node(path, state=state, status="visited" if path in visited else "generated")
+            dice = children and self.game.player(state) is CHANCE
+            odds = dict(self.game.chances(state)) if dice else {}
+            for action in self._edges(path, children):
+                child = (*path, action)
+                graph.add_edge(path, child, **({"p": odds.get(action, 0)} if odds else {}))
+                if child in reading.states:
+                    stack.append(child)
+                else:
+                    after = self.game.result(state, action)
+                    graph.nodes[child].update(status="pruned", state=after)
+        for path, window in reading.entries.items():
+            graph.nodes[path].update(zip(("alpha", "beta"), window or (), strict=False))
+        for event in self.events:
+            if event.kind in ("leaf", "return") and event.v is not None:
+                graph.nodes[event.path].update(value=event.v, bound=event.bound or "?")
+        if not self.error:
+            self._deduce(graph, order)
+        return graph
+
     def __repr__(self) -> str:
         counts = f"{len(self.visited)} nodes visited, {len(self.pruned)} branches pruned"
         return f"<Trace: {self.result}, {counts}>"
 
-    def _is_chance(self, node: Handle) -> bool:
-        return bool(node._children) and self.game.player(node._state) is CHANCE
+    def _generated(self) -> dict[Path, list[Action]]:
+        below: dict[Path, list[Action]] = {}
+        for path in filter(None, self._reading.states):
+            below.setdefault(path[:-1], []).append(path[-1])
+        return below
 
-    def _edges(self, node: Handle) -> list[Action]:
-        if not node._children:  # A leaf, the horizon or a cache hit: nothing below was pruned.
+    def _edges(self, path: Path, children: list[Action]) -> list[Action]:
+        if not children:  # A leaf, the horizon or a cache hit: nothing below was pruned.
             return []
-        known = {*node._children, *(() if self.error else node._moves)}
-        legal = branches(self.game, node._state)
-        return [a for a in dict.fromkeys([*legal, *node._children]) if a in known]
+        known = {*children, *(() if self.error else self._reading.moves.get(path, ()))}
+        legal = branches(self.game, self._reading.states[path])
+        return [action for action in dict.fromkeys([*legal, *children]) if action in known]
 
-    def _back_up(self, graph: "networkx.DiGraph", node: Handle, known: dict[Path, Any]) -> None:
-        """Add to `known` the interval that the evidence allows, and so settle `bound`."""
-        data, children = graph.nodes[node._path], graph.succ[node._path]
-        unknown = self.game.utility_range if self._is_chance(node) else (-inf, inf)
-        spans = [known.get(child, unknown) for child in children]
-        if self._is_chance(node):
-            odds = [edge["p"] for edge in children.values()]
-            spans = [(max(low, unknown[0]), min(high, unknown[1])) for low, high in spans]
-            low, high = (
-                sum(p * s[i] for p, s in zip(odds, spans, strict=True) if p) for i in (0, 1)
-            )
-        elif children:
-            spans += [] if node._score is None else [(node._score, node._score)]  # Standing pat.
-            best = max if self.game.player(node._state) is MAX else min
-            low, high = (best(span[i] for span in spans) for i in (0, 1))
-        elif "value" in data:
-            value, cached = data["value"], node._score is None
-            low = -inf if cached and value <= data.get("alpha", -inf) else value
-            high = inf if cached and value >= data.get("beta", inf) else value
+    def _deduce(self, graph: "networkx.DiGraph", order: list[Path]) -> None:
+        """Where the code's own answer was not seen, give the value that the leaves make certain."""
+        ranges: dict[Path, tuple[float, float]] = {}
+        for path in reversed(order):
+            data, children = graph.nodes[path], graph.succ[path]
+            if data.get("bound", "?") != "?":
+                value, bound = data["value"], data["bound"]
+                ranges[path] = -inf if bound == "≤" else value, inf if bound == "≥" else value
+            elif children:
+                spans = [ranges.get(child, (-inf, inf)) for child in children]
+                ranges[path] = low, high = self._backed_up(data["state"], spans, children)
+                if low == high and data.setdefault("value", low) == low:
+                    data["bound"] = "="
+
+    def _backed_up(self, state: State, spans: list[Any], children: Any) -> tuple[float, float]:
+        if self.game.player(state) is CHANCE:
+            pairs = list(zip((edge["p"] for edge in children.values()), spans, strict=True))
+            low, high = (sum(p * span[end] for p, span in pairs if p) for end in (0, 1))
         else:
-            return
-        known[node._path] = low, high
-        if low == high and not self.error:
-            data.setdefault("value", low)
-        if "value" in data:
-            value = data["value"]
-            exact = low == high or high - low < 1e-12
-            if exact and abs(value - low) > 1e-9 and "alpha" in data:  # A fail-hard answer.
-                exact = value not in (data["alpha"], data["beta"])
-            data["bound"] = "=" if exact else "≤" if value >= high - 1e-9 else "≥"
+            best = max if self.game.player(state) is MAX else min
+            low, high = (best(span[end] for span in spans) for end in (0, 1))
+        return low, high

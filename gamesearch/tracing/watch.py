@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
+from numbers import Real
 from typing import Any, NoReturn
 
 from ..game import MAX, Action, Game, Player, State
@@ -18,13 +19,12 @@ class Handle:
     never hide the state's.
     """
 
-    __slots__ = ("_state", "_path", "_children", "_moves", "_visited", "_score")
+    __slots__ = ("_state", "_path", "_children", "_visited", "_scored")
 
     def __init__(self, state: State, path: tuple[Action, ...] = ()) -> None:
         self._state, self._path, self._visited = state, path, False
         self._children: dict[Action, Handle] = {}
-        self._moves: Sequence[Action] = ()  # What the searcher was told it could play.
-        self._score: float | None = None  # MAX's utility or evaluation, if it was asked for.
+        self._scored = False
 
     def __hash__(self) -> int:
         return hash(self._state)
@@ -77,16 +77,19 @@ def unwrap(thing: Any) -> Any:
 
 
 class Watched(Game):
-    """Plays as `game` does, on handles. With `keep`, the handles form a lasting tree."""
+    """Plays as `game` does, on handles. With `keep`, the handles form a lasting tree.
+
+    `_notify(kind, node, detail)` hears of each "visit", of the "moves" offered, of each "score",
+    which is MAX's, and of each "child" made.
+    """
 
     def __init__(self, game: Game, state: State, keep: bool, limit: float = inf) -> None:
         self._game, self._keep, self._limit = game, keep, limit
         self.utility_range = game.utility_range
         self._root = Handle(state)
         self.initial = self._root if state == game.initial else game.initial
-        self._restart: Callable[[Handle], None] | None = None
         self._visits = self._leaves = self._calls = 0
-        self._notify: Callable[[str, Handle], object] | None = None
+        self._notify: Callable[[str, Handle, Any], object] | None = None
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:  # So that a heuristic's isinstance check still passes.
@@ -95,51 +98,48 @@ class Watched(Game):
     def __repr__(self) -> str:
         return repr(self._game)
 
-    def _log_visits(self) -> dict[tuple[Action, ...], int]:
-        """A dict that will fill with each visited path, and its place in the order of visits."""
-        log: dict[tuple[Action, ...], int] = {}
-        self._notify = lambda _, node: log.setdefault(node._path, len(log))
-        return log
+    def __deepcopy__(self, memo: object = None) -> "Watched":
+        return self  # A copy of the game is watched too.
 
-    def _visit(self, node: Any) -> Handle:
+    __copy__ = __deepcopy__
+
+    def _visit(self, node: Any, kind: str = "visit", detail: Any = None) -> Handle:
         if type(node) is not Handle:
             raise TypeError("a traced searcher must get each state from game.result")
         if not node._visited:
             node._visited = True
             self._visits += 1
-            if self._notify:
-                self._notify("enter", node)
+        if self._notify:
+            self._notify(kind, node, detail)
         self._calls += 1
         if self._visits > self._limit or self._calls > 200 * self._limit:
             raise OverBudget
         return node
 
-    def _scored(self, node: Handle, score: float) -> None:
-        first, node._score = node._score is None, score
-        self._leaves += first
-        if first and self._notify:
-            self._notify("leaf", node)
+    def _score(self, node: Handle, score: float) -> None:
+        self._leaves += not node._scored
+        node._scored = True
+        if self._notify and isinstance(score, Real):
+            self._notify("score", node, score)
 
     def player(self, state: Handle) -> Player:
         return self._game.player(unwrap(state))
 
     def is_terminal(self, state: Handle) -> bool:
-        if self._restart and state is self._root:
-            self._restart(state)
         return self._game.is_terminal(self._visit(state)._state)
 
     def actions(self, state: Handle) -> Sequence[Action]:
-        actions = self._game.actions(self._visit(state)._state)
-        state._moves = tuple(actions)
+        actions = self._game.actions(unwrap(state))
+        self._visit(state, "moves", tuple(actions))
         return actions
 
     def chances(self, state: Handle) -> Sequence[tuple[Action, float]]:
-        pairs = self._game.chances(self._visit(state)._state)
-        state._moves = [outcome for outcome, p in pairs if p]
+        pairs = self._game.chances(unwrap(state))
+        self._visit(state, "moves", [outcome for outcome, p in pairs if p])
         return pairs
 
     def utility(self, state: Handle, player: Player) -> float:
-        self._scored(state, self._game.utility(self._visit(state)._state, MAX))
+        self._score(state, self._game.utility(self._visit(state)._state, MAX))
         return self._game.utility(state._state, player)
 
     def result(self, state: Handle, action: Action) -> Handle:
@@ -150,6 +150,8 @@ class Watched(Game):
         if action not in state._children:
             child = self._game.result(state._state, action)
             state._children[action] = Handle(child, (*state._path, action))
+        if self._notify:
+            self._notify("child", state, state._children[action])
         return state._children[action]
 
     def describe(self, state: Handle) -> str:
@@ -164,6 +166,9 @@ class Watched(Game):
         found = getattr(self._game, name)
         return self._option(name, found) if callable(found) else found
 
+    def _options(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {k: self._option(k, v) if callable(v) else v for k, v in options.items()}
+
     def _option(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """`function`, called on the real game and state, so that its own probing is not counted."""
 
@@ -171,10 +176,10 @@ class Watched(Game):
             node = next((arg for arg in (*args, *options.values()) if type(arg) is Handle), None)
             answer = function(*map(unwrap, args), **{k: unwrap(v) for k, v in options.items()})
             if node is not None and name == "evaluate" and node._visited:  # Not just for ordering.
-                self._scored(node, answer)
+                self._score(node, answer)
             elif node is not None and name in ("order", "unquiet") and answer is not None:
                 answer = list(answer)
-                self._visit(node)._moves = tuple(answer)
+                self._visit(node, "moves", tuple(answer))
             return answer
 
         return call

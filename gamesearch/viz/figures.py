@@ -69,7 +69,8 @@ def draw_tree(
     moves = move_names(graph, actions=not is_written_out(game))
     tree = TreeScene(graph, {p: [looks[p]] for p in graph}, size, moves, game if boards else None)
     rule = [] if horizon is None else tree.horizon(round(horizon))
-    return paint(ax, tree.scene(looks, omissions(tree, trace.visited if trace else ()), rule))
+    footer = [omissions(tree, trace), trace.unknown if trace and windows else ""]
+    return paint(ax, tree.scene(looks, "; ".join(filter(None, footer)), rule))
 
 
 def settle(ax: Axes, title: str | None) -> tuple[float, float]:

@@ -55,7 +55,7 @@ def test_a_childs_score_called_v_is_not_the_running_value():
         return beta if state.player is MIN else alpha
 
     story = captions(viz.step_search(trace(hard, TreeGame([[3, 12], [4, 5]]))))
-    assert "The child gives 12, no better for MIN than 3, so v stays." in story
+    assert "The child gives 12, and MIN's best so far is 3." in story
 
 
 def test_a_selection_that_is_not_the_best_is_pointed_out():

@@ -1,6 +1,6 @@
 """What a tree shows when a search of it is over, or before any has begun."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
@@ -17,7 +17,7 @@ def numerals_for(game: Game, graph: nx.DiGraph, trace: Trace | None) -> Numerals
     ends = [node["state"] for _, node in graph.nodes(data=True) if node["player"] is None]
     values: list[float | None] = [game.utility(state, MAX) for state in ends]
     for event in trace.events if trace else ():
-        values += [event.v, event.alpha, event.beta]
+        values += [event.v, event.alpha, event.beta, event.score]
     return numerals(values)
 
 
@@ -47,7 +47,7 @@ def final_looks(
 def _sign(game: Game, data: Mapping[str, Any]) -> str:
     """At most a loss is a loss. A written tree's range is not known to whoever searches it."""
     extreme = (data["bound"], data["value"]) in zip("≤≥", game.utility_range, strict=True)
-    exact = data["bound"] == "=" or (extreme and not is_written_out(game))
+    exact = data["bound"] in "=?" or (extreme and not is_written_out(game))
     return "" if exact else data["bound"]
 
 
@@ -75,9 +75,9 @@ def move_names(graph: nx.DiGraph, actions: bool) -> dict[Path, str]:
     return names | {child: odds(p) for _, child, p in graph.edges(data="p") if p is not None}
 
 
-def omissions(tree: TreeScene, visited: Iterable[Path]) -> str:
+def omissions(tree: TreeScene, trace: Trace | None) -> str:
     """A footer that owns up to whatever the picture leaves out."""
-    notes = []
+    notes, visited = [], trace.visited if trace else []
     if hidden := sum(path not in tree.graph for path in visited):
         notes.append(f"{hidden:,} more nodes were visited")
     elif any(folded for _, folded in tree.graph.nodes(data="folded")):

@@ -133,7 +133,8 @@ class TreeScene:
             shapes += self._node(path, look)
         if footer:
             x, y = layout.box.right - 3, layout.box.bottom - FOOTER / 2
-            shapes.append(Text(x, y, footer, size=9, colour="grey", align="right", key="footer"))
+            size = min(9, (x - 3) / text_width(footer, 1))
+            shapes.append(Text(x, y, footer, size=size, colour="grey", align="right", key="footer"))
         description = f"A game tree of {len(self.graph)} nodes"
         return Scene([*shapes, *over], layout.box, description)
 

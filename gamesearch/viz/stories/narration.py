@@ -1,115 +1,198 @@
-"""One sentence for each moment of a traced search."""
+"""One sentence for each moment of a traced search. A reason is given only where it holds."""
 
 from dataclasses import replace
+from itertools import zip_longest
+from math import isclose
 
 from ..._notation import Numerals, action_name, odds, plural
-from ...arena.process import explain
-from ...game import CHANCE, MAX, Player
+from ...game import CHANCE, MAX, MIN, Player
 from ...tracing import Event, Trace
 from ..scene.outline import Path, is_written_out, searched
 
 
 class Narrator:
-    """`events` are the trace's, with v filled in where the code has no such variable."""
+    """`events` are the trace's, with the best answer so far for v where the code has none."""
 
     def __init__(self, trace: Trace, num: Numerals) -> None:
         self.trace, self.nodes, self.num = trace, trace.graph.nodes, num
         self.events: list[Event] = []
         self.sentences: list[str] = []
-        self.latest: dict[Path, Event] = {}
-        self.answers: dict[Path, float | None] = {}  # What each node last handed to its parent.
-        for event in trace.events:
-            before = self.latest.get(event.path, event)
-            if event.v is None and event.kind != "enter":
-                event = replace(event, v=self.running_value(event, before))
-            if event.kind in ("leaf", "return"):
-                self.answers[event.path] = event.v
-            self.sentences.append(getattr(self, "say_" + event.kind)(event, before))
+        self.answers: dict[Path, dict[Path, float | None]] = {}  # In each node's current search.
+        self.entered: set[Path] = set()
+        for event, following in zip_longest(trace.events, trace.events[1:]):
+            self.following: Event | None = following
+            self.sentences.append(getattr(self, "say_" + event.kind)(event))
+            if event.v is None and event.kind in ("update", "cut"):
+                event = replace(event, v=self.best(event.path))
             self.events.append(event)
-            self.latest[event.path] = event
+            self.entered.add(event.path)
         self.sentences.append(self.say_done())
 
     def player(self, path: Path) -> Player:
         return self.trace.game.player(self.nodes[path]["state"])
 
-    def running_value(self, event: Event, before: Event) -> float | None:
-        score = None if event.child is None else self.answers.get(event.child)
-        if score is None:
-            return self.nodes[event.path].get("value") if event.kind == "return" else before.v
-        if self.player(event.path) is CHANCE:
-            return (before.v or 0) + score * self.trace.graph.edges[event.path, event.child]["p"]
-        best = max if self.player(event.path) is MAX else min
-        return score if before.v is None else best(score, before.v)
+    def probability(self, child: Path) -> float:
+        return self.trace.graph.edges[child[:-1], child].get("p", 0)
+
+    def best(self, path: Path) -> float | None:
+        """What a node's children have made of it so far, if all their answers were seen."""
+        answers = self.answers.get(path, {})
+        known = {child: score for child, score in answers.items() if score is not None}
+        if not known or len(known) < len(answers):
+            return None
+        if self.player(path) is CHANCE:
+            return sum(self.probability(child) * score for child, score in known.items())
+        return (max if self.player(path) is MAX else min)(known.values())
 
     def descent(self, path: Path) -> str:
         """The edge above a node, by the label that the picture gives it."""
-        p = self.trace.graph.edges[path[:-1], path].get("p")
-        if p is None:
-            return f"Follow move {action_name(path[-1])}"
-        return f"Follow the outcome with probability {odds(p)}"
+        if self.player(path[:-1]) is CHANCE:
+            return f"Follow the outcome with probability {odds(self.probability(path))}"
+        return f"Follow move {action_name(path[-1])}"
 
-    def say_enter(self, event: Event, before: Event) -> str:
-        player = self.player(event.path)
-        where = f"{self.descent(event.path)} to a node" if event.path else "Start at the root,"
+    def say_enter(self, event: Event) -> str:
+        path, player = event.path, self.player(event.path)
+        self.answers[path] = {}
+        again = " again" if path in self.entered else ""
+        where = f"{self.descent(path)}{again} to a node" if path else f"Start{again} at the root,"
         who = "chance decides" if player is CHANCE else f"{player} chooses"
+        if self.trace.game.is_terminal(self.nodes[path]["state"]):
+            who = "the game is over"
         window = f", with α = {self.num(event.alpha)} and β = {self.num(event.beta)}"
         return f"{where} where {who}{'' if event.alpha is None else window}."
 
-    def say_leaf(self, event: Event, before: Event) -> str:
+    def say_leaf(self, event: Event) -> str:
+        score = self.num(event.score)
         if self.trace.game.is_terminal(self.nodes[event.path]["state"]):
-            return f"The game is over at this leaf, which is worth {self.num(event.v)} to MAX."
-        return f"This is the horizon, so the evaluation guesses: {self.num(event.v)} for MAX."
-
-    def say_update(self, event: Event, before: Event) -> str:
-        player, v = self.player(event.path), self.num(event.v)
-        score = self.num(self.answers.get(event.child or ()))
-        if player is CHANCE:
-            p = self.trace.graph.edges.get((event.path, event.child), {}).get("p", 0)
-            return f"This outcome adds {odds(p)} × {score} to the average, so v = {v} so far."
-        if event.v == before.v:
-            return f"The child gives {score}, no better for {player} than {v}, so v stays."
-        if before.v is not None and v == self.num(before.v):
-            return f"The child gives {score}, and v changes only by floating-point error."
-        if before.v is None:
-            text = f"{player}'s first option gives {score}, so v = {v}"
+            text = f"The game is over at this leaf, which is worth {score} to MAX"
         else:
-            better = (event.v is not None and event.v > before.v) == (player is MAX)
-            verdict, so = ("better", "so") if better else ("worse", "yet")
-            text = f"{score} is {verdict} for {player} than {self.num(before.v)}, {so} v = {v}"
-        if event.alpha != before.alpha:
-            return f"{text}. MAX is now sure of at least that: α = {self.num(event.alpha)}."
-        if event.beta != before.beta:
-            return f"{text}. MIN can now hold MAX to that: β = {self.num(event.beta)}."
-        return text + "."
+            text = f"The evaluation guesses that this position is worth {score} to MAX"
+        if event.path in self.answers:  # The mover may stand pat.
+            self.answers[event.path][event.path] = event.score
+        if self.num(event.v) == score:
+            return text + "."
+        return f"{text}, but the code returns {self.num(event.v)}{_as_bound(event)}."
 
-    def say_cut(self, event: Event, before: Event) -> str:
-        skipped = sum(not searched(self.trace, path) for path in self.trace.graph.succ[event.path])
-        skip = f"skip the other {'child' if skipped == 1 else f'{skipped} children'}"
-        player, v, alpha, beta = self.player(event.path), event.v, event.alpha, event.beta
-        if player is CHANCE:
-            return f"No luck in the rest could bring the average between α and β: {skip}."
-        if v is None or alpha is None or beta is None:
-            return f"The code decides to {skip}."
-        if player is MAX and v >= beta:
-            return f"{self.num(v)} ≥ β = {self.num(beta)}, so MIN will never come here: {skip}."
-        if player is not MAX and v <= alpha:
-            return f"{self.num(v)} ≤ α = {self.num(alpha)}, so MAX will never come here: {skip}."
-        reason = f"below β = {self.num(beta)}" if player is MAX else f"above α = {self.num(alpha)}"
-        return f"The code decides to {skip}, although v = {self.num(v)} is {reason}. Is that safe?"
+    def say_update(self, event: Event) -> str:
+        answers = self.answers.setdefault(event.path, {})
+        answers.pop(event.child or (), None)
+        earlier, first = self.best(event.path), not answers
+        answers[event.child or ()] = event.score
+        if self.following and self.following.path == event.child:
+            text = f"The child gives {self.num(event.score)}, and the code goes back to it"
+        elif event.score is None:
+            text = "The child's answer cannot be seen"
+            text += "" if event.v is None else f", and now v = {self.num(event.v)}"
+        elif self.player(event.path) is CHANCE:
+            text = self.averaged(event)
+        elif event.v is None:
+            text = f"The child gives {self.num(event.score)}"
+            if (best := self.best(event.path)) is not None:
+                text += f", and {self.player(event.path)}'s best so far is {self.num(best)}"
+        else:
+            text = self.compared(event, earlier if event.was[2] is None else event.was[2], first)
+        return " ".join(filter(None, [text + ".", *self.narrowed(event)]))
 
-    def say_return(self, event: Event, before: Event) -> str:
-        v = self.num(event.v)
-        if not self.trace.graph.succ[event.path]:
-            return f"Without looking any deeper, as from a table, this node returns {v}."
-        if limit := {"≤": "most", "≥": "least"}.get(self.nodes[event.path].get("bound")):
-            return f"This node returns {v}, a bound: its true value is at {limit} that."
-        return f"This {self.player(event.path)} node is finished, and returns {v}."
+    def averaged(self, event: Event) -> str:
+        term = f"{odds(self.probability(event.child or ()))} × {self.num(event.score)}"
+        due = self.best(event.path)
+        if due is not None and (event.v is None or isclose(event.v, due, abs_tol=1e-9)):
+            return f"This outcome adds {term} to the average, so v = {self.num(due)} so far"
+        seen = "" if event.v is None else f", and the code now has v = {self.num(event.v)}"
+        return f"This outcome is worth {term} to the average{seen}"
+
+    def compared(self, event: Event, old: float | None, first: bool) -> str:
+        player, new, given = self.player(event.path), event.v, event.score
+        v, score, was = map(self.num, (new, given, old))
+        if old is None or (first and new == given):
+            kept = "so" if new == given else "but the code has"
+            return f"{player}'s first option gives {score}, {kept} v = {v}"
+        better = given > old if player is MAX else given < old  # type: ignore[operator]
+        if better and score == was:
+            return f"The child gives {score}, which differs from v only by floating-point error"
+        if better:
+            outcome = f"so v = {v}" if new == given else f"yet the code has v = {v}"
+            return f"{score} is better for {player} than {was}, {outcome}"
+        outcome = "so v stays" if new == old else f"yet the code sets v = {v}"
+        return f"The child gives {score}, no better for {player} than {was}, {outcome}"
+
+    def narrowed(self, event: Event) -> list[str]:
+        """What happened to α and β. Only the mover's own best justifies a change."""
+        player, sentences = self.player(event.path), []
+        sure = self.best(event.path) if event.v is None else event.v
+        ends = [
+            (MAX, "α", event.alpha, event.was[0], "MAX is now sure of at least that"),
+            (MIN, "β", event.beta, event.was[1], "MIN can now hold MAX to that"),
+        ]
+        for owner, name, new, old, reason in ends:
+            change = f"{name} = {self.num(new)}"
+            if new == old:
+                continue
+            if player is not owner:
+                where = f"at a node where {owner} does not choose"
+                sentences.append(f"The code sets {change} {where}. Is that safe?")
+            else:
+                sentences.append(
+                    f"{reason}: {change}." if new == sure else f"The code sets {change}."
+                )
+        return sentences
+
+    def say_cut(self, event: Event) -> str:
+        others = "child" if event.skipped == 1 else f"{event.skipped} children"
+        player, alpha, beta = self.player(event.path), event.alpha, event.beta
+        v = self.best(event.path) if event.v is None else event.v
+        if player is CHANCE and self.is_hopeless(event):
+            why = "No luck in the rest could bring the average between α and β"
+            return f"{why}: skip the other {others}."
+        if v is None or alpha is None or beta is None or player is CHANCE:
+            return f"The code makes no call for the other {others}."
+        name, limit, rival = ("β", beta, "MIN") if player is MAX else ("α", alpha, "MAX")
+        sign, past = ("≥", v >= beta) if player is MAX else ("≤", v <= alpha)
+        test = f"{self.num(v)} {sign} {name} = {self.num(limit)}"
+        earned = v >= event.earned[1] if player is MAX else v <= event.earned[0]
+        if past and (earned or self.below_chance(event.path)):
+            return f"{test}, so {rival} will never come here: skip the other {others}."
+        if past:
+            why = f"No earlier answer gives {rival} that much, so this finds only a bound."
+            return f"{test}, and the code skips the other {others}. {why}"
+        if v == self.trace.game.utility_range[player is MAX]:
+            return f"No result is better for {player} than {self.num(v)}: skip the other {others}."
+        side = "below" if player is MAX else "above"
+        reason = f"v = {self.num(v)} is {side} {name} = {self.num(limit)}"
+        return f"The code makes no call for the other {others}, although {reason}. Is that safe?"
+
+    def below_chance(self, path: Path) -> bool:
+        return any(self.player(path[:n]) is CHANCE for n in range(len(path)))
+
+    def is_hopeless(self, event: Event) -> bool:
+        """Whether a chance node's unseen outcomes could not bring it inside its window."""
+        seen, (low, high) = self.best(event.path), self.trace.game.utility_range
+        if seen is None or event.alpha is None or event.beta is None:
+            return False
+        unseen = 1 - sum(map(self.probability, self.answers[event.path]))
+        least, most = seen + unseen * low, seen + unseen * high
+        return most <= event.alpha + 1e-9 or least >= event.beta - 1e-9
+
+    def say_return(self, event: Event) -> str:
+        player, v = self.player(event.path), self.num(event.v)
+        answered, due = self.answers.get(event.path), self.best(event.path)
+        self.answers.pop(event.path, None)
+        if event.v is None:
+            return f"This {player} node is finished. No value can be seen in what it returns."
+        if not answered and not self.trace.graph.succ[event.path]:
+            return f"Without looking at any child, the code returns {v} here."
+        if event.bound in ("≤", "≥"):
+            return f"This node returns {v}{_as_bound(event)}."
+        if due is not None and self.num(due) != v:
+            return f"This node returns {v}, though its children's answers make {self.num(due)}."
+        return f"This {player} node is finished, and returns {v}."
 
     def say_done(self) -> str:
         trace, game = self.trace, self.trace.game
         if trace.error:
-            return f"The search stopped here, with an error: it {explain(trace.error)}."
-        value = getattr(trace.result, "value", self.nodes[()].get("value"))
+            return f"The search stopped here, with an error: it {trace.error}."
+        value = getattr(trace.result, "value", None)
+        value = value if isinstance(value, int | float) else self.nodes[()].get("value")
         action = getattr(trace.result, "action", None)
         move = "" if action is None else f" and the chosen move is {action_name(action)}"
         seen = plural(len(trace.leaves), "leaf", "leaves")
@@ -118,4 +201,10 @@ class Narrator:
             cut = plural(sum(len(self.nodes[p]["state"].leaves()) for p in tops), "leaf", "leaves")
         else:
             cut = plural(len(tops), "branch", "branches")
-        return f"Done: the value is {self.num(value)}{move}, with {seen} examined and {cut} pruned."
+        found = "the value cannot be seen" if value is None else f"the value is {self.num(value)}"
+        return f"Done: {found}{move}, with {seen} examined and {cut} pruned."
+
+
+def _as_bound(event: Event) -> str:
+    limit = {"≤": "most", "≥": "least"}.get(event.bound)
+    return f", a bound: its true value is at {limit} that" if limit else ""

@@ -13,7 +13,7 @@ from ..scene.boards import board
 from ..scene.geometry import Scene
 from ..scene.looks import final_looks, move_names, numerals_for, omissions, window_notes
 from ..scene.number_line import number_line
-from ..scene.outline import Path, fitted
+from ..scene.outline import MAX_LEVELS, Path, fitted
 from ..scene.tree import Look, TreeScene
 from ..source import source_of
 from .frame import Block, Frame, Link, Listing, Note
@@ -34,16 +34,20 @@ class SearchStory:
         self.final = final_looks(trace.game, self.graph, trace, self.num)
         self.times: dict[Path, list[int]] = defaultdict(list)  # The steps at each node.
         every = {path: {look} for path, look in self.final.items()}
+        self.over: dict[Path, int] = {}  # The last step at or below each node.
         for step, event in enumerate(self.events):
+            self.over.update((event.path[:n], step) for n in range(MAX_LEVELS + 2))
+            self.times[event.path].append(step)
+        for event in self.events:
             if event.path in self.graph:
-                self.times[event.path].append(step)
                 every[event.path].add(self._active(event, ring=False))
         moves = move_names(self.graph, actions=True)
         self.tree = TreeScene(self.graph, every, (width, height), moves, largest=1.35)
-        self.footer = omissions(self.tree, trace.visited)
+        self.footer = omissions(self.tree, trace)
         numbers = [x for e in self.events for x in (e.alpha, e.beta, e.v) if x is not None]
         finite = list(filter(isfinite, numbers)) or [0]
         self.ends = min(finite), max(finite)
+        self.unknown = trace.unknown
         self.has_window = any(event.alpha is not None for event in self.events)
         self._board, self._target = cache(self._board_at), cache(self._target_on)
         self._source = cache(source_of)
@@ -71,8 +75,9 @@ class SearchStory:
     def _active(self, event: Event, ring: bool) -> Look:
         """A node on the path that the search is on."""
         if event.kind in ("leaf", "return"):
-            same = event is self._latest(event.path, len(self.events))
-            value = self.final[event.path].value if same else self.num(event.v)
+            value = self.final[event.path].value
+            if event is not self._latest(event.path, len(self.events)):  # It is searched again.
+                value = event.bound.strip("=") + self.num(event.v)
         elif self.graph.nodes[event.path]["player"] is None:
             value = self.final[event.path].value
         else:
@@ -100,9 +105,10 @@ class SearchStory:
                 if event.kind in ("cut", "return"):
                     closed.add(path)
             else:
-                over = step >= self.times[path][-1]
+                over = step >= self.over[path]
                 looks[path] = Look(value=final.value if over else self._active(event, False).value)
-                closed.add(path)
+                if over:
+                    closed.add(path)
         return looks
 
     def _details(self, event: Event) -> list[Block]:
@@ -110,6 +116,8 @@ class SearchStory:
         if self.has_window:
             values = f"α = {self.num(event.alpha)}, β = {self.num(event.beta)}, {values}"
         details: list[Block] = [Note(f"At {place(event.path)}, from MAX's side: {values}")]
+        if self.unknown:
+            details.append(Note(f"Here {self.unknown}.", strong=True))
         if self.has_window:
             details.append(number_line(event.alpha, event.beta, event.v, self.ends, self.num))
         if event.code and (source := self._source(event.code)):
