@@ -1,10 +1,5 @@
 """Text that a notebook shows as HTML."""
 
-from base64 import b64encode
-from html import escape
-
-from IPython.display import display
-
 from .. import style
 
 PLAIN = "tex2jax_ignore mathjax_ignore"  # Keeps MathJax away from a user's dollar signs.
@@ -22,11 +17,3 @@ class Html:
 
     def __repr__(self) -> str:
         return self.text
-
-
-def show_note(text: str, picture: bytes) -> None:
-    """Show a few lines of plain text, and a picture if there is one."""
-    lines = "".join(f"<div>{escape(line)}</div>" for line in text.splitlines())
-    display(Html(lines, text))
-    if picture:
-        display({"image/png": b64encode(picture).decode()}, raw=True)

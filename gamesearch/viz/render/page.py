@@ -28,7 +28,8 @@ def page(frame: Frame, height: float = 400) -> Figure:
     details = [block for block in frame.details if not isinstance(block, Buttons)]
     right = WIDTH - SIDE - 14 if details else WIDTH
     shapes += _column(details, Box(right + 8, CAPTION + 4, WIDTH - 6, height - 6))
-    if picture := _still(frame.picture):
+    if frame.picture is not None:
+        picture = _still(frame.picture) or _words(frame.picture)
         bottom, top = 4 / height, 1 - (CAPTION + 2) / height
         ax = figure.add_axes((4 / WIDTH, bottom, (right - 8) / WIDTH, top - bottom))
         paint(ax, picture)

@@ -75,7 +75,7 @@ Block = Scene | Film | Note | Buttons | Table | Listing | Stages
 @dataclass(frozen=True)
 class Frame:
     caption: str
-    picture: Scene | Film | None
+    picture: Block | None
     details: Sequence[Block] = ()
 
 

@@ -1,5 +1,6 @@
 """A Monte Carlo search, phase by phase."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate
 from math import isinf
@@ -42,20 +43,27 @@ class MctsStory:
         self._numbers |= {new: known + i for i, new in enumerate(self.history.nodes[known:])}
         return self._numbers[node]
 
-    def frame(self, step: int) -> Frame:
+    def _top_at(self, step: int) -> Node:
+        return next(node for node in self.top.lineage() if self.history.stats(node, step))
+
+    def tree(self, step: int, clickable: bool = True) -> Scene:
         history, levels = self.history, 4 if self._zoom == 1 else 3
-        done = history.steps[step]
-        top = next(node for node in self.top.lineage() if history.stats(node, step))
+        done, top = history.steps[step], self._top_at(step)
         line = set(done.node.lineage()) if step else set()
         deeper = len(line) - len(top.lineage()) - levels if top in line else 0
         footer = f"the path goes {deeper} deeper" if deeper > 0 else ""
         shown = Snapshot(self, top, step, line)
         scene = mcts_scene(shown, levels, WIDTH / self._zoom, footer, history.size(step))
-        details: list[Block] = [Stages(tuple(PHASES), done.phase)]
-        if buttons := self._buttons(top):
+        if clickable:
+            return scene
+        return replace(scene, shapes=[shape for shape in scene.shapes if shape.action is None])
+
+    def frame(self, step: int) -> Frame:
+        details: list[Block] = [Stages(tuple(PHASES), self.history.steps[step].phase)]
+        if buttons := self._buttons(self._top_at(step)):
             details.append(Buttons(buttons))
         details += self._inspection(self.chosen, step) if self.chosen else self._phase(step)
-        return Frame(sentence(history, step), scene, details)
+        return Frame(sentence(self.history, step), self.tree(step), details)
 
     def _buttons(self, top: Node) -> tuple[Link, ...]:
         links = []
