@@ -1,0 +1,221 @@
+"""Run an answer on a budget of steps, so that a busy machine cannot change the verdict.
+
+The answer runs in a thread. One that must be stopped is parked for good, and not sent an
+exception, which a bare `except:` could swallow. The check's process ends soon enough.
+"""
+
+import sys
+import traceback
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
+from inspect import isclass, ismodule, isroutine
+from reprlib import Repr
+from threading import Event, Thread
+from types import CodeType, FrameType
+from typing import Any
+
+from ..._whose import is_users
+from ...arena.seats import seed_globals
+from .answer import place_of
+from .exercise import Case, Wrong, running
+from .findings import Moment, Quote, quote
+from .origins import Called, Ran
+
+DEEPEST = 400  # Calls of the answer's own functions, one inside another.
+LONGEST = 20_000  # Lines, for finding where a value came from.
+REMEMBERED = 150  # Lines, for the stepper.
+SHORT = Repr()
+SHORT.maxother = SHORT.maxstring = 70
+SHORT.maxtuple = SHORT.maxlist = 9
+
+
+@dataclass
+class Failure:
+    """`kind` is a Wrong's, or "error", "endless", "unwritten" or "borrowed"."""
+
+    kind: str
+    problem: str
+    case: Case
+    quote: Quote | None = None
+
+    def is_like(self, other: "Failure | None") -> bool:
+        return other is not None and (other.kind, other.quote) == (self.kind, self.quote)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`theirs` has the places of the instructor's functions, and `banned` stock code's names."""
+
+    theirs: Container[tuple[str, int, str]]
+    banned: Mapping[int, str]  # By the id of the code.
+
+    def is_students(self, code: CodeType) -> bool:
+        return is_users(code.co_filename) and place_of(code) not in self.theirs
+
+
+class Meter:
+    """One run. `most` caps every case's budget, and `peak` is the most that any call used."""
+
+    def __init__(self, rules: Rules, most: float = float("inf")) -> None:
+        self.rules, self.most = rules, most
+        self.failure: Failure | None = None
+        self.depth = self.steps = self.peak = 0
+        self.entry: tuple[CodeType, dict[str, Any]] | None = None  # The last call of the answer.
+        self.lines: set[tuple[str, int]] = set()  # Every line of the answer that ran.
+        self._owners: dict[int, tuple[bool, CodeType]] = {}
+        self._over = Event()
+
+    def run(self, part: Callable[[Any], object], answer: Any, case: Case) -> Failure | None:
+        """Run a part. Until it begins a case of its own, the case is this one."""
+        self.begin(case)
+        Thread(target=self._work, args=(part, answer), daemon=True).start()
+        self._over.wait()
+        return self.failure
+
+    def begin(self, case: Case) -> None:
+        self.case, self.budget = case, min(case.steps, self.most)
+        self.deepest = min(DEEPEST, self.budget // 40)
+        seed_globals(0)
+
+    def _work(self, part: Callable[[Any], object], answer: Any) -> None:
+        running.meter = self
+        try:
+            sys.settrace(self.on_call)
+            part(answer)
+        except BaseException as error:
+            sys.settrace(None)
+            self.failure = self._failure_of(error)
+        finally:
+            self._over.set()
+
+    def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        code = frame.f_code
+        if (owner := self._owners.get(id(code))) is None:
+            owner = self._owners[id(code)] = self.rules.is_students(code), code
+        if self.depth:
+            self.steps += 1
+            if (
+                self.steps > self.budget
+                or id(code) in self.rules.banned
+                or self.depth > self.deepest
+            ):
+                self._park(frame)
+        if not owner[0]:
+            return None
+        if not self.depth:
+            self.steps, self.entry = 0, (code, dict(frame.f_locals))
+        self.depth += 1
+        return self.on_line
+
+    def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+        self.steps += 1
+        if event == "return":
+            self.depth -= 1
+            self.peak = max(self.peak, self.steps)
+        elif self.steps > self.budget:
+            self._park(frame)
+        else:
+            self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+        return self.on_line
+
+    def _park(self, frame: FrameType) -> None:
+        stack = [(f.f_code, line) for f, line in traceback.walk_stack(frame)]
+        own = [(code, line) for code, line in stack if self.rules.is_students(code)]
+        if name := self.rules.banned.get(id(frame.f_code)):
+            kind, problem = "borrowed", f"It hands the work to the course's own {name}."
+        elif self.depth > self.deepest:
+            kind, problem = "endless", f"It never stops: its calls were {self.deepest} deep."
+            own = own[1:]  # The newest call has not begun.
+        else:
+            kind, problem = "endless", f"It had not finished after {self.budget:,} steps."
+        self.failure = Failure(kind, problem, self.case, quote(*own[0]) if own else None)
+        self._over.set()
+        Event().wait()
+
+    def _failure_of(self, error: BaseException) -> Failure:
+        stack = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        own = [place for place in stack if self.rules.is_students(place[0])]
+        where, text = quote(*own[-1]) if own else None, " ".join(str(error).split())[:400]
+        if isinstance(error, Wrong):
+            return Failure(error.kind, text, self.case, where)
+        if isinstance(error, NotImplementedError):
+            return Failure(
+                "unwritten", "It reaches code that is not written yet.", self.case, where
+            )
+        tests = [quote(*place).text for place in stack if is_users(place[0].co_filename)]
+        if isinstance(error, AssertionError) and not own:
+            return Failure("value", text or f"This does not hold: {tests[-1:][0]}", self.case)
+        raised = f"{type(error).__name__}: {text}".rstrip(": ")
+        if own or not tests:
+            return Failure("error", f"It raised {raised}", self.case, where)
+        return Failure("error", f"The check's line `{tests[-1]}` raised {raised}", self.case)
+
+
+class Recorder(Meter):
+    """A run that also keeps the answer's lines, and notices when its case first goes wrong."""
+
+    def __init__(self, rules: Rules, most: float = float("inf")) -> None:
+        super().__init__(rules, most)
+        self.moments: deque[Moment] = deque(maxlen=REMEMBERED)
+        self.wrong: Moment | None = None
+        self.history: list[Ran] = []
+        self.calls: list[Called] = []
+        self._numbers: dict[FrameType, int] = {}  # Of the calls under way.
+        self._latest: dict[int, int] = {}  # For each call, the place of its last line.
+        self.types: dict[str, set[type]] = defaultdict(set)  # That each variable has had.
+        self._since_wrong, self._raising = 0, False
+        self._handed_back: tuple[Any, int] = None, -1  # By the last call, and from where.
+        self._begun: dict[FrameType, int] = {}
+
+    def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if frame in self._begun and self._since_wrong < REMEMBERED / 2 and not self._raising:
+            self._keep(frame, SHORT.repr(arg) if event == "return" else None)
+        if event == "line" and len(self.history) < LONGEST:
+            self._remember(frame)
+        self._raising = event == "exception" or (self._raising and event == "return")
+        self._begun[frame] = frame.f_lineno
+        if event == "return":
+            del self._begun[frame]
+            if self.depth == 1:
+                self._handed_back = arg, len(self.history) - 1
+        return super().on_line(frame, event, arg)
+
+    def _remember(self, frame: FrameType) -> None:
+        code = frame.f_code
+        if frame not in self._numbers:
+            above = (self._numbers.get(other) for other, _ in traceback.walk_stack(frame.f_back))
+            caller = next((number for number in above if number is not None), None)
+            if caller is not None and code.co_name.startswith("<"):
+                self._numbers[frame] = caller  # A comprehension is part of the line that has it.
+            else:
+                self._numbers[frame] = len(self.calls)
+                given = tuple(map(frame.f_locals.get, code.co_varnames[: code.co_argcount]))
+                if caller is not None:
+                    self.calls.append(Called(self._latest[caller], given))
+                else:
+                    thing, place = self._handed_back
+                    fed = thing is not None and any(thing is argument for argument in given)
+                    self.calls.append(Called(-1, given, place if fed else -1))
+        number = self._numbers[frame]
+        if not code.co_name.startswith("<") or number not in self._latest:
+            self._latest[number] = len(self.history)
+            self.history.append(Ran(number, code, frame.f_lineno))
+
+    def _keep(self, frame: FrameType, returned: str | None) -> None:
+        variables = dict(frame.f_locals)
+        for name, value in variables.items():
+            if value is not None:
+                self.types[name].add(float if type(value) is int else type(value))
+        shown = {
+            name: SHORT.repr(value)
+            for name, value in variables.items()
+            if name.isidentifier() and name != "self"
+            if not (isroutine(value) or isclass(value) or ismodule(value))
+        }
+        line, place = self._begun[frame], self._latest.get(self._numbers.get(frame, -1), -1)
+        self.moments.append(Moment(frame.f_code, line, shown, returned, place))
+        if self.wrong:
+            self._since_wrong += 1
+        elif self.case.gone_wrong(variables, quote(frame.f_code, line).text):
+            self.wrong = self.moments[-1]
