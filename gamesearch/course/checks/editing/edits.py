@@ -1,0 +1,74 @@
+"""An edit to a function's syntax tree: `new` takes the place of one field of a node."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from typing import Any, NamedTuple
+
+VALUES = ast.Name, ast.Attribute, ast.Call, ast.Subscript
+USUAL, LESS_USUAL, RARE = range(3)
+NO_TEST = "whether this test belongs"  # The kind of an edit that only takes a test away.
+Types = Mapping[str, set[type]]
+
+
+class Edit(NamedTuple):
+    """`kind` is all that a student is told of it. Lower tiers are tried first."""
+
+    tier: int
+    kind: str
+    line: int
+    node: ast.AST
+    field: str
+    new: Any
+    old: str  # The sort of expression that it replaces.
+
+    def is_echoed_by(self, other: "Edit") -> bool:
+        """Whether another edit makes the same sort of change to the same sort of code."""
+        elsewhere = other.node is not self.node or other.field != self.field
+        return elsewhere and (other.kind, other.old) == (self.kind, self.old)
+
+
+Change = tuple[int, str, Any]  # A tier, a kind, and what replaces an expression.
+
+
+@contextmanager
+def applied(edit: Edit) -> Iterator[None]:
+    old = getattr(edit.node, edit.field)
+    place = ast.Pass(lineno=edit.line, end_lineno=edit.line, col_offset=0, end_col_offset=0)
+    for node in edit.new if isinstance(edit.new, list) else [edit.new]:
+        located(node, place)
+    setattr(edit.node, edit.field, edit.new)
+    try:
+        yield
+    finally:
+        setattr(edit.node, edit.field, old)
+
+
+def located(node: Any, place: ast.AST) -> Any:
+    """Give the nodes that an edit made a place in the file, without visiting those it kept."""
+    if isinstance(node, ast.AST) and not hasattr(node, "original"):
+        if not hasattr(node, "lineno"):
+            ast.copy_location(node, place)
+        for child in ast.iter_child_nodes(node):
+            located(child, place)
+    return node
+
+
+def changed(node: Any, **fields: Any) -> Any:
+    twin = copy(node)
+    vars(twin).update(fields)
+    vars(twin).pop("original", None)
+    return twin
+
+
+def name(text: str) -> ast.Name:
+    return ast.Name(text, ast.Load())
+
+
+def call(function: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(name(function), list(arguments), [])
+
+
+def swapped(items: list[Any], i: int) -> list[Any]:
+    return [*items[:i], items[i + 1], items[i], *items[i + 2 :]]

@@ -1,0 +1,132 @@
+"""Find a slip by trying small edits of the student's own code until every case passes."""
+
+from collections.abc import Callable, Container
+from itertools import groupby
+from time import process_time
+from typing import Any
+
+from ..exercise import Case
+from ..findings import Quote, Slip
+from ..meter import Failure
+from ..origins import statements
+from .edits import NO_TEST, Edit
+from .variants import Piece, Variants
+
+# CPU seconds, which limit the advice and never the score: the least that the search is given, and
+# what the whole check may take.
+LEAST, SECONDS = 1.2, 3
+MOST = 2  # Slips that are offered, where they are as likely as each other.
+COMMONEST = "a name", "what is used"  # There are so many such edits that they are tried later.
+REMOVALS = "whether it belongs here", "how it leaves the loop"
+Changes = list[tuple[Piece, Edit]]
+
+
+class SlipFinder:
+    """`fails(case, answer)` tries one case on a short budget, and `examine(make)` tries all.
+
+    `covered` holds the lines that `examine` last ran.
+    """
+
+    def __init__(
+        self,
+        variants: Variants,
+        case: Case,
+        fails: Callable[[Case, Any], Failure | None],
+        examine: Callable[[Callable[[], Any]], Failure | None],
+        covered: set[tuple[str, int]],
+    ) -> None:
+        self.variants, self.fails, self.examine = variants, fails, examine
+        self.telling = [case]  # Cases that have caught a variant out, and may catch others.
+        self.halfway: list[Changes] = []  # Edits that mend the first case, but not every case.
+        self.switched_off: list[Slip] = []
+        self.near: Changes = []
+        self.ran: set[tuple[str, int]] = set()
+        self.covered = covered
+        self.stop = max(process_time() + LEAST, SECONDS)
+
+    def find(self, lines: set[tuple[str, int]], suspects: set[int], exits: bool) -> list[Slip]:
+        """The slips of the likeliest sort that has any. `lines` ran in the failing case.
+
+        Where there are several, those among `suspects`, which led to the wrong step, come first.
+        Without `exits`, cutoffs are left alone: pruning less can hide a wrong choice of move.
+        An edit that only switches some code off is the last resort, since what is wrong may be
+        in what that code is given.
+        """
+        self.ran = lines
+        near = [change for change in self.variants.edits if _is_near(change, lines)]
+        near = sorted((c for c in near if exits or not _guards_an_exit(c)), key=_likelihood)
+        self.near = near
+        for _, group in groupby(near, key=_likelihood):
+            changes = sorted(group, key=lambda change: change[1].line not in suspects)
+            found = self._mends([[change] for change in changes])
+            if found := found or self._mends(self._pairs(), first_only=True):
+                return [s for s in found if suspects & {q.line for q in s.quotes}] or found
+        return self.switched_off[:1]
+
+    def _pairs(self) -> list[Changes]:
+        """A slip made twice, as in both halves of a search: a halfway edit, and one like it."""
+        firsts, self.halfway = [changes[0] for changes in self.halfway if len(changes) == 1], []
+        return [
+            [first, second]
+            for first in firsts
+            for second in self.near
+            if first[1].is_echoed_by(second[1])
+        ]
+
+    def _mends(self, candidates: list[Changes], first_only: bool = False) -> list[Slip]:
+        found: dict[Any, Slip] = {}
+        for changes in candidates:
+            lines = tuple(sorted({edit.line for _, edit in changes}))
+            if process_time() > self.stop or len(found) == (1 if first_only else MOST):
+                break
+            if (changes[0][0], lines) not in found and self._passes(changes):
+                quotes = {piece.quote(edit.line): None for piece, edit in changes}
+                if silenced := self._silenced(*changes[0]):
+                    self.switched_off.append(Slip(silenced, changes[0][1].kind, switches_off=True))
+                else:
+                    found[changes[0][0], lines] = Slip(list(quotes), changes[0][1].kind)
+        return list(found.values())
+
+    def _silenced(self, piece: Piece, edit: Edit) -> list[Quote]:
+        """A test that the variant just tried lacks, or an early exit that it no longer takes."""
+        file = piece.code.co_filename
+        if edit.kind == NO_TEST:
+            return [piece.quote(edit.line)]
+        for line in sorted(line for name, line in self.ran if name == file):
+            statement, text = statements(file).get(line), piece.quote(line).text
+            if statement and statement.guard and text.startswith(("break", "return")):
+                removed = line == edit.line and edit.kind in REMOVALS
+                if removed or (file, line) not in self.covered:
+                    return [piece.quote(statement.guard), piece.quote(line)]
+        return []
+
+    def _passes(self, changes: Changes) -> bool:
+        for number, case in enumerate(self.telling):
+            answer = self.variants.make(changes)
+            if answer is None or self.fails(case, answer):
+                if number:
+                    self.halfway.append(changes)
+                return False
+        if failure := self.examine(lambda: self.variants.make(changes)):
+            self.telling.append(failure.case)
+            self.halfway.append(changes)
+        return failure is None
+
+
+def _likelihood(change: tuple[Piece, Edit]) -> tuple[int, bool]:
+    return change[1].tier, change[1].kind in COMMONEST
+
+
+def _guards_an_exit(change: tuple[Piece, Edit]) -> bool:
+    piece, edit = change
+    lines = (piece.quote(line).text.split("#")[0].strip() for line in (edit.line, edit.line + 1))
+    first, second = lines
+    return first.startswith("if ") and (first.endswith("break") or second == "break")
+
+
+def _is_near(change: tuple[Piece, Edit], lines: Container[tuple[str, int]]) -> bool:
+    """Whether an edit could alter the failing run. Defaults and globals run no line."""
+    piece, edit = change
+    if piece.is_outside_the_body(edit) or edit.field in ("body", "orelse"):
+        return True
+    return any((piece.code.co_filename, edit.line + near) in lines for near in (0, -1, -2))

@@ -1,0 +1,116 @@
+"""Small edits to a list of statements, of the kinds that undo a slip."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from .edits import LESS_USUAL, NO_TEST, RARE, USUAL, VALUES, Change, call, changed, name
+
+Loop = ast.For | ast.While
+Rewrite = tuple[int, str, int, list[Any]]  # A tier, a kind, the line, and the new statements.
+
+
+def rewrites(owner: Any, block: list[Any], names: list[str]) -> Iterator[Rewrite]:
+    for i, statement in enumerate(block):
+        if not (only_talks(statement) or isinstance(statement, ast.FunctionDef)):
+            for tier, kind, line, rest in _from_here(statement, block[i + 1 :]):
+                yield tier, kind, line, block[:i] + rest
+    for new in _additions(owner, block, names):
+        yield RARE, "what is missing after it", block[-1].end_lineno, [*block, new]
+
+
+def _from_here(statement: Any, after: list[Any]) -> Iterator[Rewrite]:
+    """What could stand in place of a statement and those after it."""
+    line = statement.lineno
+    for tier, kind, new in _statement(statement):
+        yield tier, kind, line, [new, *after]
+    is_test = isinstance(statement, ast.If)
+    yield LESS_USUAL, NO_TEST if is_test else "whether it belongs here", line, after
+    for count in range(1, min(2, len(after)) + 1):
+        later = [*after[:count], statement, *after[count:]]
+        yield LESS_USUAL, "the order of the statements", line, later
+    for inner in statement.body if isinstance(statement, Loop) else ():
+        body = [other for other in statement.body if other is not inner] or [ast.Pass()]
+        hoisted = [inner, changed(statement, body=body), *after]
+        yield LESS_USUAL, "whether it belongs inside the loop", inner.lineno, hoisted
+    if after and isinstance(after[0], Loop):
+        loop = changed(after[0], body=[statement, *after[0].body])
+        yield LESS_USUAL, "whether it belongs before the loop", line, [loop, *after[1:]]
+    for kept, moved in _outdented(statement):
+        if is_test and moved == (statement.orelse or statement.body):
+            yield LESS_USUAL, NO_TEST, line, [kept, *moved, *after]
+        else:
+            yield USUAL, "its indentation", moved[0].lineno, [kept, *moved, *after]
+    for count in range(1, min(3, len(after)) + 1):
+        for grown in _indented(statement, after[:count]):
+            yield USUAL, "its indentation", after[0].lineno, [grown, *after[count:]]
+
+
+def _statement(node: Any) -> Iterator[Change]:
+    if isinstance(node, ast.AugAssign):
+        yield USUAL, "the assignment", ast.Assign([node.target], node.value)
+        for other in ast.Add, ast.Sub:
+            if not isinstance(node.op, other):
+                yield USUAL, "an operator", changed(node, op=other())
+    elif isinstance(node, ast.Assign) and isinstance(node.targets[0], VALUES):
+        target: Any = node.targets[0]
+        yield USUAL, "the assignment", ast.AugAssign(target, ast.Add(), node.value)
+        for best in "max", "min":
+            running = call(best, changed(target, ctx=ast.Load()), node.value)
+            yield USUAL, "the assignment", changed(node, value=running)
+    elif isinstance(node, ast.Expr):
+        yield USUAL, "what becomes of its result", ast.Return(node.value)
+    elif isinstance(node, ast.Return) and node.value:
+        yield LESS_USUAL, "how it hands back its result", ast.Expr(ast.Yield(node.value))
+    elif isinstance(node, ast.Break | ast.Continue):
+        leave = ast.Continue if isinstance(node, ast.Break) else ast.Break
+        yield USUAL, "how it leaves the loop", leave()
+    elif isinstance(node, ast.If):
+        yield LESS_USUAL, "how often it runs", ast.While(node.test, node.body, node.orelse)
+        if node.orelse:
+            yield (
+                LESS_USUAL,
+                "which branch is which",
+                changed(node, body=node.orelse, orelse=node.body),
+            )
+
+
+def _outdented(node: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """A compound statement without its last few statements, and those statements."""
+    if isinstance(node, ast.If | ast.For | ast.While):
+        field = "orelse" if node.orelse else "body"
+        block = getattr(node, field)
+        for count in range(1, min(3, len(block)) + 1):
+            yield changed(node, **{field: block[:-count] or [ast.Pass()]}), block[-count:]
+
+
+def _indented(node: Any, following: list[Any]) -> Iterator[Any]:
+    if isinstance(node, ast.If | ast.For | ast.While):
+        field = "orelse" if node.orelse else "body"
+        yield changed(node, **{field: [*getattr(node, field), *following]})
+
+
+def _additions(owner: Any, block: list[Any], names: list[str]) -> Iterator[ast.stmt]:
+    """Statements that are often left off the end of a block."""
+    if isinstance(block[-1], ast.Return | ast.Break | ast.Continue | ast.Raise):
+        return
+    names = [other for other in names if other not in ("self", "game", "state")]
+    if isinstance(owner, ast.FunctionDef):
+        yield from (ast.Return(name(other)) for other in names)
+        return
+    for target in names:
+        stored = ast.Name(target, ast.Store())
+        yield ast.AugAssign(stored, ast.Add(), ast.Constant(1))
+        for other in (other for other in names if other != target):
+            yield ast.Assign([stored], name(other))
+            yield from (
+                ast.Assign([stored], call(f, name(target), name(other))) for f in ("max", "min")
+            )
+
+
+def only_talks(node: Any) -> bool:
+    """A docstring or a `print`."""
+    if not isinstance(node, ast.Expr):
+        return False
+    printing = isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "print"
+    return printing or isinstance(node.value, ast.Constant)

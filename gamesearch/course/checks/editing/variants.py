@@ -1,0 +1,137 @@
+"""Copies of an answer with edits made to its source."""
+
+import ast
+import linecache
+import math
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from types import CodeType, FunctionType
+from typing import Any
+
+from ....game import CHANCE, MAX, MIN, Result
+from ....heuristics import squash
+from ..answer import Parcel, codes_in, functions_of, place_of, variables_of
+from ..findings import Quote
+from ..meter import Rules
+from .editor import edits_of
+from .edits import Edit, Types, applied, changed, located
+
+VOCABULARY = {
+    name: getattr(math, name) for name in ("inf", "sqrt", "isqrt", "log", "log2", "log10")
+}
+VOCABULARY |= {"MAX": MAX, "MIN": MIN, "CHANCE": CHANCE, "squash": squash, "Result": Result}
+
+
+class Piece:
+    """A function of the answer, or an assignment to a global of that function's."""
+
+    def __init__(self, function: FunctionType, node: Any, types: Types, module: ast.Module) -> None:
+        self.node, self.code = node, function.__code__
+        self._outside = set(ast.walk(getattr(node, "args", node)))
+        defined = {n.name for n in ast.walk(node) if isinstance(n, ast.FunctionDef)}
+        defined |= {n.name for n in module.body if isinstance(n, ast.FunctionDef)}
+        self.edits = edits_of(node, types, defined)
+
+    def is_outside_the_body(self, edit: Edit) -> bool:
+        return edit.node in self._outside
+
+    def quote(self, line: int) -> Quote:
+        inside = [n for n in ast.walk(self.node) if isinstance(n, ast.FunctionDef)]
+        names = [n.name for n in inside if n.lineno <= line <= (n.end_lineno or line)]
+        text = linecache.getline(self.code.co_filename, line).strip()
+        return Quote(names[-1] if names else "", line, text)
+
+    def install(self, function: FunctionType, edits: Sequence[Edit]) -> None:
+        """Give a copy of the function this piece, as it now stands."""
+        space = function.__globals__
+        for name, value in VOCABULARY.items():
+            space.setdefault(name, value)
+        if isinstance(self.node, ast.Assign):
+            exec(self._compiled(self.node), space)
+            return
+        function.__code__ = self.compiled()
+        if any(map(self.is_outside_the_body, edits)):
+            defaults = ast.Tuple(self.node.args.defaults, ast.Load())
+            target = ast.Name("defaults", ast.Store())
+            found: dict[str, Any] = {}
+            exec(self._compiled(ast.Assign([target], defaults)), space, found)
+            function.__defaults__ = found["defaults"]
+
+    def compiled(self) -> CodeType:
+        """The function's code, with the same free variables as it had."""
+        node, free = self.node, list(self.code.co_freevars)
+        if isinstance(node, ast.Lambda):
+            inner: Any = ast.Expr(node)
+        else:
+            body = [located(ast.Nonlocal(free), node), *node.body] if free else node.body
+            inner = changed(node, decorator_list=[], body=body)
+        if free:
+            outer: Any = ast.parse(f"def outer({', '.join(free)}): pass").body[0]
+            inner = changed(outer, body=[inner])
+        codes = codes_in(self._compiled(inner))
+        return next(code for code in codes if code.co_name == self.code.co_name)
+
+    def _compiled(self, statement: ast.stmt) -> CodeType:
+        module = ast.Module([located(statement, self.node)], [])
+        with warnings.catch_warnings(action="ignore"):
+            return compile(module, self.code.co_filename, "exec", dont_inherit=True)
+
+
+class Variants:
+    """`edits` pairs each edit of the student's own code with the piece that it is in."""
+
+    def __init__(self, parcel: Parcel, rules: Rules, types: Types) -> None:
+        self.parcel = parcel
+        functions = [f for f in functions_of(parcel.open()) if rules.is_students(f.__code__)]
+        found = (piece for function in functions for piece in _pieces(function, types))
+        pieces = {(piece.code.co_filename, piece.node.lineno): piece for piece in found}
+        self.edits = [(piece, edit) for piece in pieces.values() for edit in piece.edits]
+
+    def make(self, changes: Sequence[tuple[Piece, Edit]]) -> Any:
+        """A fresh copy of the answer with these edits, or None if that is not valid Python."""
+        answer = self.parcel.open()
+        with ExitStack() as stack, suppress(Exception):
+            for _, edit in changes:
+                stack.enter_context(applied(edit))
+            for function in functions_of(answer):
+                for piece in {piece: None for piece, _ in changes}:
+                    if place_of(function.__code__) == place_of(piece.code):
+                        piece.install(function, [edit for _, edit in changes])
+            return answer
+        return None
+
+
+def _pieces(function: FunctionType, types: Types) -> list[Piece]:
+    """The function's source, if that is still what it was made from, and its globals'."""
+    code = function.__code__
+    try:
+        module = ast.parse("".join(linecache.getlines(code.co_filename)))
+    except SyntaxError:
+        return []
+    pieces = [
+        Piece(function, node, types, module) for node in ast.walk(module) if _begins(node, code)
+    ]
+    pieces = [piece for piece in pieces if _is_current(piece)][:1]
+    held = variables_of(function)
+    for node in module.body:
+        target = node.targets[0] if isinstance(node, ast.Assign) else None
+        if isinstance(target, ast.Name) and not callable(held.get(target.id, len)):
+            pieces.append(Piece(function, node, types, module))
+    return pieces
+
+
+def _begins(node: Any, code: CodeType) -> bool:
+    if isinstance(node, ast.Lambda):
+        return (node.lineno, "<lambda>") == (code.co_firstlineno, code.co_name)
+    if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+        first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+        return first == code.co_firstlineno
+    return False
+
+
+def _is_current(piece: Piece) -> bool:
+    with suppress(SyntaxError, StopIteration):
+        made = piece.compiled()
+        return (made.co_varnames, made.co_names) == (piece.code.co_varnames, piece.code.co_names)
+    return False
