@@ -17,7 +17,7 @@ GAMES = {"isolation": Isolation, "connect-four": ConnectFour, "tictactoe": TicTa
 
 def lab(args: argparse.Namespace) -> None:
     """Copy the course into a folder, never overwriting a file, and open it in JupyterLab."""
-    from .course.lessons import copy_course, open_lab
+    from .course.authoring.lessons import copy_course, open_lab
 
     if copied := copy_course(args.dir, args.solutions):
         print(f"Copied {copied} notebooks to {args.dir}", flush=True)
@@ -44,7 +44,7 @@ def tree(args: argparse.Namespace) -> None:
 
 def exam(args: argparse.Namespace) -> None:
     """Make exam trees of like difficulty: sheets.pdf and keys.pdf."""
-    from .course.exam import exam_pdfs, exam_trees
+    from .course.authoring.exam import exam_pdfs, exam_trees
 
     paths = args.output / "sheets.pdf", args.output / "keys.pdf"
     _claim(args, *paths)
@@ -59,12 +59,14 @@ def exam(args: argparse.Namespace) -> None:
 
 def assignment(args: argparse.Namespace) -> None:
     """Write a lesson's exercises and solutions as an nbgrader source notebook."""
-    from .course.assignment import assignment as make
-    from .course.lessons import find_lesson
+    from .course.authoring.assignment import assignment as make
+    from .course.authoring.lessons import find_notebook
 
-    lesson = find_lesson(args.lesson)
+    lesson = find_notebook(args.lesson)
+    if (args.dir / lesson.name).resolve() == lesson.resolve():
+        raise ValueError(f"the assignment would replace {lesson} itself: choose another folder")
     _claim(args, args.dir / lesson.name)
-    _write(args.dir / lesson.name, make(lesson).encode())
+    _write(args.dir / lesson.name, make(lesson, args.points).encode())
 
 
 def tournament(args: argparse.Namespace) -> None:
@@ -158,7 +160,8 @@ def parser() -> argparse.ArgumentParser:
     add["exam"]("--chance", action="store_true", help="put chance nodes below the root")
     add["exam"]("--seed", type=int, default=0)
 
-    add["assignment"]("lesson", help="a lesson's number, such as 03")
+    add["assignment"]("lesson", help="a lesson's number, such as 03, or your own notebook")
+    add["assignment"]("--points", type=float, default=10, help="for a code exercise" + default)
     add["assignment"]("dir", type=_path, help="such as source/week1")
 
     add["tournament"]("dir", type=_path, help="a folder of .py files")

@@ -1,0 +1,1 @@
+"""What an instructor makes from the course: assignments, exams, and copies of the lessons."""

@@ -1,0 +1,66 @@
+"""Find the course's notebooks, copy them for a student, and open them."""
+
+import os
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries the notebooks inside the package; a checkout has them beside it.
+NOTEBOOKS = (
+    PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+)
+
+
+def find_lesson(name: str) -> Path:
+    """The course's lesson called "3", "03", "07b" or "03_alpha_beta.ipynb"."""
+    lessons = {path.name.split("_")[0]: path for path in sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))}
+    number = Path(name.strip().lower()).stem.split("_")[0]
+    found = lessons.get(number) or lessons.get("0" + number)
+    if found and (not name.lower().endswith(".ipynb") or Path(name).name.lower() == found.name):
+        return found
+    raise ValueError(
+        f"there is no lesson {name!r}: give a notebook, or one of {', '.join(lessons)}"
+    )
+
+
+def find_notebook(name: str) -> Path:
+    """The file of this name if there is one, and otherwise the course's lesson.
+
+    A student's copy of a lesson that has no solutions beside it stands for that lesson.
+    """
+    path = Path(name).expanduser()
+    if not path.is_file():
+        return find_lesson(name)
+    stock, solved = NOTEBOOKS / path.name, (path.parent / "solutions" / path.name).is_file()
+    is_a_copy = stock.is_file() and not solved and b"solution-" not in path.read_bytes()
+    return stock if is_a_copy else path
+
+
+def copy_course(folder: Path, solutions: bool = False) -> int:
+    """Copy the notebooks that `folder` lacks, and return how many. Nothing is overwritten."""
+    sources = [
+        *NOTEBOOKS.glob("*.ipynb"),
+        *(NOTEBOOKS.glob("solutions/*.ipynb") if solutions else ()),
+    ]
+    missing = [s for s in sources if not os.path.lexists(folder / s.relative_to(NOTEBOOKS))]
+    for source in missing:
+        target = folder / source.relative_to(NOTEBOOKS)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as file:
+            file.write(source.read_bytes())
+    return len(missing)
+
+
+def open_lab(folder: Path, options: list[str]) -> None:
+    """Run JupyterLab in `folder`, on lesson 00, until it is stopped."""
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # Our kernel, not an older one.
+    from jupyterlab.labapp import LabApp
+
+    page = f"--LabApp.default_url=/lab/tree/{find_lesson('00').name}"
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
+        options = [*options, "--allow-root"]
+    screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
+    if not screen and "--no-browser" not in options:
+        options = [*options, "--no-browser"]
+    os.chdir(folder)
+    LabApp.launch_instance([page, *options])
