@@ -3,8 +3,8 @@ from support import brute
 
 from gamesearch import alphabeta, trace
 from gamesearch.cli import main
-from gamesearch.course.exam import exam_trees
-from gamesearch.course.oracle import pruned_search
+from gamesearch.course.authoring.exam import exam_trees
+from gamesearch.course.checks.stock.oracle import pruned_search
 
 
 @pytest.fixture(autouse=True)

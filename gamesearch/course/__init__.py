@@ -1,6 +1,7 @@
 """Exercise checks and practice for students; exams and assignments are in the command."""
 
-from .checking import check
+from .checks.checking import check
+from .checks.exercise import Exercise
 from .worksheet import practice
 
-__all__ = ["check", "practice"]
+__all__ = ["Exercise", "check", "practice"]

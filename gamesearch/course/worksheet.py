@@ -10,8 +10,8 @@ from ..game import MAX
 from ..games import TreeGame
 from ..games.text import clean
 from ..games.tree_nodes import Subtree
-from .corpus import check_shape
-from .oracle import Path, cutoffs, pruned_search
+from .checks.stock.corpus import check_shape
+from .checks.stock.oracle import Path, cutoffs, pruned_search
 
 SIGNS = {"<=": "≤", "=<": "≤", "⩽": "≤", "≦": "≤", ">=": "≥", "=>": "≥", "⩾": "≥", "≧": "≥"}
 ANSWER = re.compile(r"(?:v *(?=[<>=≤≥⩽⩾≦≧]))?([<>=≤≥⩽⩾≦≧]*) *(.*)", re.DOTALL)
