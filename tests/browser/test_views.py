@@ -1,6 +1,7 @@
 """Every kind of view in JupyterLab, on a laptop's screen and a projector's."""
 
 import pytest
+from answers import IMPORTS, PAIR, PHASES, edited
 from in_lab import LAPTOP, PROJECTOR, press, serve, words
 from support import ROOT, eventually
 
@@ -222,6 +223,17 @@ def test_games_written_in_a_cell_are_played_by_clicking(lab):
     lab.page.keyboard.press("Enter")  # The keys carry on from the last move.
     says(four, "You played 3")
     assert eventually(lambda: words(four).count("X") == 2)
+
+
+def test_a_failing_check_opens_the_students_code(lab):
+    search, phases = edited(PAIR, "v <= alpha", "v <= beta"), edited(PHASES, "1 - reward", "reward")
+    calls = 'check("alphabeta", answer)', 'check("mcts", answer)'
+    imports = SETUP + IMPORTS + "from gamesearch.course import check"
+    lab.run("checks.ipynb", imports, search, calls[0], phases, calls[1])
+    for call, line in zip(calls, ("return v, best", "node.total += reward"), strict=True):
+        says(lab.view(call), line, "[aria-current]")
+        assert lab.view(call).evaluate(SPILT) == []
+    lab.page.locator("pre", has_text="in min_value:  if v <= beta:").wait_for(state="attached")
 
 
 def test_the_worksheet_the_replay_and_a_slider(lab):

@@ -1,0 +1,270 @@
+"""Test the checks as code is tested: edit right answers, and see whether any wrong one passes.
+
+Whether a variant that passes is truly right is judged here, on other inputs and by other code.
+"""
+
+import ast
+from collections import Counter
+from itertools import islice, product
+from math import inf, isclose, log, sqrt
+from random import Random
+
+from answers import RIGHT, cell
+from support import brute
+
+from gamesearch import CHANCE, MAX, MCTS, MIN, check_game
+from gamesearch.arena.agents import proposals
+from gamesearch.course import Exercise
+from gamesearch.course.checks import examine
+from gamesearch.course.checks.answer import Parcel
+from gamesearch.course.checks.editing.variants import Variants
+from gamesearch.course.checks.stock.exercises import EXERCISES
+from gamesearch.games import Chance, Isolation, Ledge, Max, Min, Nim, TicTacToe, TreeGame
+
+
+def random_trees(count, chance=False):
+    rng = Random(1)
+
+    def grow(depth):
+        if depth == 0 or rng.random() < 0.15:
+            return rng.choice([rng.randint(-3, 3), rng.randint(-90, 90), rng.uniform(-2, 2)])
+        children = [grow(depth - 1) for _ in range(rng.randint(1, 4))]
+        if chance and rng.random() < 0.4:
+            weights = [rng.randint(1, 5) for _ in children]
+            return Chance(*((w / sum(weights), c) for w, c in zip(weights, children, strict=True)))
+        return rng.choice([Max, Min])(*children)
+
+    games = [TreeGame(grow(1 + n % 4)) for n in range(count)]
+    for game in games:
+        game.utility_range = (-200, 200)
+    return games
+
+
+def guess(game, state):
+    return sum(state.leaves()) % 17 - 8.25
+
+
+def agrees(result, game, depth=inf):
+    state, value = game.initial, brute(game, game.initial, depth, guess)
+    assert isclose(result.value, value, abs_tol=1e-6)
+    if game.is_terminal(state) or game.player(state) is CHANCE:
+        assert result.action is None
+    else:
+        assert result.action in game.actions(state)
+        assert isclose(brute(game, game.result(state, result.action), depth - 1, guess), value)
+
+
+def minimax(answer, chance=False):
+    for game in random_trees(150, chance):
+        agrees(answer(game, game.initial), game)
+
+
+def alphabeta(answer):
+    minimax(answer)
+    for seed, (b, d) in enumerate([(2, 5), (3, 3), (4, 3), (2, 6)] * 5):
+        for first in Max, Min:
+            game, scored = TreeGame(first(*TreeGame.random(b, d, seed=seed).initial.children)), []
+            game.utility = lambda state, player, log=scored: log.append(1) or state.value
+            answer(game, game.initial)
+            assert len(scored) <= textbook_leaves(game.initial, -inf, inf)[1]
+
+
+def textbook_leaves(node, alpha, beta):
+    if not node.children:
+        return node.value, 1
+    values, leaves = [], 0
+    for child in node.children:
+        value, count = textbook_leaves(child, alpha, beta)
+        values, leaves = [*values, value], leaves + count
+        alpha, beta = (max(alpha, value), beta) if node.player is MAX else (alpha, min(beta, value))
+        if alpha >= beta:
+            break
+    return (max if node.player is MAX else min)(values), leaves
+
+
+def depth_limited(answer):
+    for game, depth in product(random_trees(60), range(1, 6)):
+        agrees(answer(game, game.initial, depth, guess), game, depth)
+
+
+def deepening(answer):
+    for game in random_trees(30):
+        results = list(islice(answer(game, game.initial, guess), 15))
+        for depth in range(1, 16):
+            agrees(results[depth - 1], game, depth)
+
+
+def quiescence(answer):
+    def unquiet(game, state):
+        return game.actions(state)[len(state.leaves()) % 2 :]
+
+    def value(game, state):
+        if game.is_terminal(state):
+            return state.value
+        below = [value(game, state.children[a]) for a in unquiet(game, state)]
+        return (max if state.player is MAX else min)([guess(game, state), *below])
+
+    for game in random_trees(150):
+        assert isclose(answer(game, game.initial, guess, unquiet), value(game, game.initial))
+
+
+def coins(answer):
+    rng = Random(1)
+    for length in [1, 2, 3, 4, 5, 6, 7, 8] * 6:
+        row = [rng.randint(1, 20) for _ in range(length)]
+        game, totals = answer(tuple(row)), [0, 0]
+        check_game(game, games=3)
+        state = game.initial
+        for ply in range(length):
+            assert game.player(state) is (MAX, MIN)[ply % 2] and not game.is_terminal(state)
+            assert sorted(game.actions(state)) == ["left", "right"]
+            end = rng.choice(["left", "right"])
+            totals[ply % 2] += row.pop(-(end == "right"))
+            state = game.result(state, end)
+        lead = totals[0] - totals[1]
+        assert game.is_terminal(state) and [game.utility(state, p) for p in (MAX, MIN)] == [
+            lead,
+            -lead,
+        ]
+
+
+def states_of(game):
+    states = {game.initial: None}
+    for state in (queue := [game.initial]):
+        for action in () if game.is_terminal(state) else game.actions(state):
+            if (child := game.result(state, action)) not in states:
+                states[child] = None
+                queue.append(child)
+    return list(states)
+
+
+BOARDS = [state for state in states_of(TicTacToe()) if not TicTacToe().is_terminal(state)]
+
+
+def heuristic(answer):
+    game, scores = TicTacToe(), {}
+    for s in BOARDS:
+        lines = s[:3], s[3:6], s[6:], s[::3], s[1::3], s[2::3], s[::4], s[2:7:2]
+        lead = sum(("O" not in line) - ("X" not in line) for line in lines)
+        assert isclose(scores.setdefault(lead, answer(game, s)), answer(game, s), abs_tol=1e-9)
+    ordered = [-1, *(scores[lead] for lead in sorted(scores)), 1]
+    assert ordered == sorted(set(ordered)) and abs(scores[0]) < 1e-9
+
+
+def formulas(right, priors):
+    def judge(answer):
+        rng = Random(1)
+        for _ in range(300):
+            parent = rng.randint(1, 5000)
+            visits = rng.choice([0, 1, 2, 3, rng.randint(0, parent)])
+            given = rng.random(), *[rng.random()] * priors, parent, visits, rng.uniform(0, 3)
+            assert isclose(answer(*given), right(*given), rel_tol=1e-6)
+
+    return judge
+
+
+def mcts(answer):
+    uneven = TreeGame.parse("Max(Max(Min(2 9 4) 3) Min(Min(1 (7 8)) 5 6))")
+    for game, c in product([Nim(11, 3), TicTacToe(2, 3, 2), uneven], (0.2, 1.4)):
+        search, (low, high) = answer(game, c=c, seed=1), game.utility_range
+        for _ in range(120):
+            node = walk = search.select(search.root)
+            assert node.untried or not node.children
+            while parent := walk.parent:
+                scores = [n.mean + c * sqrt(log(parent.visits) / n.visits) for n in parent.children]
+                assert (
+                    not parent.untried and scores[parent.children.index(walk)] > max(scores) - 1e-6
+                )
+                walk = parent
+            moves = len(node.untried)
+            leaf = search.expand(node)
+            assert (
+                (leaf.parent is node and len(node.untried) == moves - 1) if moves else leaf is node
+            )
+            due = [(n, n.visits + 1, n.total) for n in leaf.lineage()]
+            search.backpropagate(leaf, utility := search.simulate(leaf))
+            assert leaf.player or utility == game.utility(leaf.state, MAX)
+            for n, visits, total in due:
+                gain = (utility - low if n.side is MAX else high - utility) / (high - low)
+                assert n.visits == visits and isclose(n.total, total + gain)
+    search = answer(TreeGame([0, [1, 2, 3, 4, 5], [6, 7]]), seed=2)
+    seen = Counter(search.simulate(search.root) for _ in range(1500))
+    shares = [1 / 3, *[1 / 15] * 5, 1 / 6, 1 / 6]
+    assert all(abs(seen[leaf] / 1500 - share) < 0.05 for leaf, share in enumerate(shares))
+    assert issubclass(answer, MCTS)
+
+
+SOLVED = [
+    (game, {state: brute(game, state) for state in states_of(game)})
+    for game in [Ledge("01021"), Nim(9, 4), *random_trees(12)[8:]]
+]
+
+
+def optimal_moves(answer):
+    for game, table in SOLVED:
+        for state in (state for state in table if not game.is_terminal(state)):
+            due = [a for a in game.actions(state) if table[game.result(state, a)] == table[state]]
+            assert Counter(answer(game, state, table)) == Counter(due)
+
+
+def table(answer):
+    for game, due in SOLVED:
+        assert answer(game) == due
+    game, scored = Nim(70, 2), []
+    game.utility = lambda state, player: scored.append(1) or Nim.utility(game, state, player)
+    assert len(answer(game)) == 140 and len(scored) < 16
+
+
+def careful_agent(answer):
+    game, rng = Isolation(5, 5), Random(1)
+    for _ in range(60):
+        state = game.initial
+        while not game.is_terminal(state):
+            ends = {a: game.result(state, a) for a in game.actions(state)}
+            wins = [a for a in ends if game.is_terminal(ends[a])]
+            safe = [
+                a
+                for a, s in ends.items()
+                if not any(game.is_terminal(game.result(s, b)) for b in game.actions(s))
+            ]
+            assert state[2] < 0 or [*proposals(answer, game, state)][-1] in (wins or safe or ends)
+            state = rng.choice(list(ends.values()))
+
+
+JUDGES = {name: globals().get(name) for name in RIGHT} | {
+    "expectiminimax": lambda answer: minimax(answer, chance=True),
+    "ucb1": formulas(lambda q, p, n, c: q + c * sqrt(log(p) / n) if n else inf, 0),
+    "puct": formulas(lambda q, prior, p, n, c: q + c * prior * sqrt(p) / (1 + n), 1),
+}
+
+
+def tally(name, source, every=1):
+    """How many variants were tried and how many passed, and the passes that are truly wrong."""
+    parcel = Parcel(cell(source))
+    examination = examine.Examination(EXERCISES[name], parcel, "answer", own_work=False)
+    judge = examine.Examination(Exercise(name, {"all": JUDGES[name]}), parcel, "answer", False)
+    variants = Variants(parcel, examination.rules, {})
+    assert not examination.passes_all(parcel.open) and not judge.passes_all(parcel.open)
+    tried, passed, escaped, telling = 0, 0, [], []
+    for change in variants.edits[::every]:
+        if variants.make([change]) is None:
+            continue
+        tried += 1
+        if any(
+            examination.run(case, variants.make([change]), case.steps // 20) for case in telling
+        ):
+            continue  # A case of the check's has failed it, so the check would.
+        if failure := examination.passes_all(lambda change=change: variants.make([change])):
+            telling.append(failure.case)
+            continue
+        passed += 1
+        if judge.passes_all(lambda change=change: variants.make([change])):
+            escaped.append(
+                f"{change[0].quote(change[1].line)}: {change[1].kind}: {shown(change[1])}"
+            )
+    return tried, passed, escaped
+
+
+def shown(edit):
+    new = edit.new if isinstance(edit.new, list) else [edit.new]
+    return "; ".join(ast.unparse(node) for node in new)[:200]
