@@ -3,9 +3,9 @@
 import platform
 import sys
 
-from . import arena, learning, peers, search, widgets
+from . import arena, feedback, learning, peers, search, widgets
 
-MODULES = widgets, search, arena, peers, learning
+MODULES = widgets, feedback, search, arena, peers, learning
 ALL = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 if unknown := set(sys.argv[1:]) - set(ALL):
