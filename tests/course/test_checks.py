@@ -140,7 +140,7 @@ def test_an_instructors_exercise_gets_the_same_service():
     report = check(exercise, cell(edited(right, "+ 1", "- 1")))
     assert report.score == 0.5 and "Piles that are won" in report.message
     assert "answer(Nim(stones=2, max_take=3), 2)" in report.message
-    assert re.search("take 2.*every case pass.*max_take - 1", report.message, re.DOTALL)
+    assert re.search("take 2.*max_take - 1", report.message, re.DOTALL)
     assert "gives back None" in report.stepper().caption
     with pytest.raises(AssertionError, match="From 2 stones"):
         report.require("Piles that are won")

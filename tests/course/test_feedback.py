@@ -39,11 +39,12 @@ SLIPS = [
     ("alphabeta", PAIR, ("beta = min(beta, v)", "alpha = min(beta, v)"), "a name"),
     ("alphabeta", PAIR, ("state, -inf, inf", "state, 0, 0"), "α = 0 and β = 0"),
     ("alphabeta", PAIR, ("score > v", "score >= v", "score < v", "score <= v"), "gave ≤.*each of these"),
-    ("alphabeta", ALPHABETA, ("(-inf if", "(0 if"), "started at 0"),
+    ("alphabeta", ALPHABETA, ("(-inf if", "(0 if"), "a constant"),
     ("alphabeta", ALPHABETA, (WINDOW, "beta, alpha, not maximising"), "order"),
     ("minimax", MINIMAX, ("is_terminal(state):", "is_terminal(state) and game.utility(state, MAX) != 0:"), "condition"),
     ("minimax", MINIMAX, ("-inf if maximising else inf", "inf if maximising else -inf"), r"returns −?∞, and should return"),
     ("minimax", MINIMAX, ("utility(state, MAX)", "utility(state, game.player(state))"), "player to move"),
+    ("minimax", MINIMAX, ("else inf", "else 0"), "MIN's best value so far started at 0"),
     ("minimax", MINIMAX, (")).value", "))"), "TypeError"),
     ("minimax", MINIMAX, ("game.result(state, a)", "state"), "never stops"),
     ("minimax", MINIMAX, ("is MAX\n", "== 'MAX'\n"), "quotation marks.*minimum at every node"),
@@ -91,7 +92,7 @@ STRUCTURAL = [
     ("expectiminimax", EXPECTI_LOOP, ("game.result(state, outcome)", "game.result(state, random.choice(game.chances(state))[0])", "def answer", "import random\ndef answer"), "first wrong step: .*CHANCE node"),
     ("table", TABLE, ("state not in table", "not table.get(state)"), "again and again"),
     ("expectiminimax", EXPECTI, ("[p * answer(game, game.result(state, o)).value for o, p in game.chances(state)]", "[p * v for v, p in {answer(game, game.result(state, o)).value: p for o, p in game.chances(state)}.items()]"), "CHANCE node"),
-    ("depth_limited", LIMITED_LOOP, ("    def value(s, left):\n", "    seen = {}\n    def value(s, left):\n        if s not in seen:\n            seen[s] = fresh(s, left)\n        return seen[s]\n    def fresh(s, left):\n"), "switched off.*if s not in seen"),
+    ("depth_limited", LIMITED_LOOP, ("    def value(s, left):\n", "    seen = {}\n    def value(s, left):\n        if s not in seen:\n            seen[s] = fresh(s, left)\n        return seen[s]\n    def fresh(s, left):\n"), "made no call for a child.*if s not in seen"),
     ("coins", COINS, ("(s[0][-1], s[0][:-1])", "(s[0][-1], s[0][:s[0].index(s[0][-1])] + s[0][s[0].index(s[0][-1]) + 1:])"), "coin, rest ="),
     ("table", TABLE_LAYERS, ("            if state in table: continue\n", ""), "again and again"),
 ]  # fmt: skip
@@ -154,6 +155,11 @@ def test_the_stepper_opens_at_the_wrong_step():
     frame = stepper._frame(stepper.step)
     assert "node.total +=" in frame.details[0].source.splitlines()[frame.details[0].line]
     assert stepper.picture and "Monte Carlo" in frame.picture.description
+
+
+def test_a_wrong_selection_is_found_at_the_step_that_made_it():
+    stepper = check("mcts", cell(edited(PHASES, "(n.mean, node.", "(n.mean, self.root."))).stepper()
+    assert re.fullmatch(r"Line 5 has run: now node = Node.*for MIN\)\.", stepper.caption)
 
 
 def test_the_mended_line_is_not_given_away():

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...game import Game, whole
 from .answer import functions_of
-from .findings import Step
+from .findings import Quote, Step
 
 Part = Callable[[Any], object]
 running = local()  # In a metered thread, `running.meter` is its Meter.
@@ -87,7 +87,7 @@ class Case:
         """Cases a little simpler than this one."""
         return iter(())
 
-    def gone_wrong(self, variables: Mapping[str, Any], line: str) -> bool:
+    def gone_wrong(self, variables: Mapping[str, Any], line: Quote) -> bool:
         """Whether a test under way has gone wrong yet, after this line and with these variables."""
         return False
 

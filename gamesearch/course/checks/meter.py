@@ -165,7 +165,7 @@ class Recorder(Meter):
         self._latest: dict[int, int] = {}  # For each call, the place of its last line.
         self.types: dict[str, set[type]] = defaultdict(set)  # That each variable has had.
         self._since_wrong, self._raising = 0, False
-        self._handed_back: tuple[Any, int] = None, -1  # By the last call, and from where.
+        self._handed_back: dict[int, tuple[Any, int]] = {}  # By id: the thing, and from where.
         self._begun: dict[FrameType, int] = {}
 
     def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
@@ -177,8 +177,8 @@ class Recorder(Meter):
         self._begun[frame] = frame.f_lineno
         if event == "return":
             del self._begun[frame]
-            if self.depth == 1:
-                self._handed_back = arg, len(self.history) - 1
+            if self.depth == 1 and isinstance(arg, tuple):  # A state, which may be passed back.
+                self._handed_back[id(arg)] = arg, len(self.history) - 1
         return super().on_line(frame, event, arg)
 
     def _remember(self, frame: FrameType) -> None:
@@ -194,9 +194,8 @@ class Recorder(Meter):
                 if caller is not None:
                     self.calls.append(Called(self._latest[caller], given))
                 else:
-                    thing, place = self._handed_back
-                    fed = thing is not None and any(thing is argument for argument in given)
-                    self.calls.append(Called(-1, given, place if fed else -1))
+                    places = [self._handed_back.get(id(thing), (None, -1))[1] for thing in given]
+                    self.calls.append(Called(-1, given, max(places, default=-1)))
         number = self._numbers[frame]
         if not code.co_name.startswith("<") or number not in self._latest:
             self._latest[number] = len(self.history)
@@ -217,5 +216,6 @@ class Recorder(Meter):
         self.moments.append(Moment(frame.f_code, line, shown, returned, place))
         if self.wrong:
             self._since_wrong += 1
-        elif self.case.gone_wrong(variables, quote(frame.f_code, line).text):
-            self.wrong = self.moments[-1]
+        elif not frame.f_code.co_name.startswith("<"):  # Not part of the way through a line.
+            if self.case.gone_wrong(variables, quote(frame.f_code, line)):
+                self.wrong = self.moments[-1]

@@ -10,6 +10,7 @@ from .findings import Findings, Mark, Slip
 
 URGENCY = "borrowed", "wrong", "stopped", "unmarked", "unwritten"  # Which failure is explained.
 NOTES = {"unwritten": " (not written yet)", "unmarked": " (not marked)"}
+ONE_LINE = "A small change at this line makes every case pass."
 OWN_WORK = "That earns nothing in this assignment, which asks for your own code."
 
 
@@ -109,7 +110,10 @@ def _evidence(found: Findings) -> list[Paragraph]:
         }:
             paragraphs.append(Paragraph("It was led there by:", "\n".join(map(str, step.origins))))
     for number, slip in enumerate(found.slips):
-        paragraphs.append(Paragraph(_about(slip, number), "\n".join(map(str, slip.quotes))))
+        about, lines = _about(slip, number), "\n".join(map(str, slip.quotes))
+        if lines == paragraphs[-1].code and about.startswith(ONE_LINE):
+            about, lines = about.replace("this line", "that line").removesuffix(":") + ".", ""
+        paragraphs.append(Paragraph(about, lines))
     return paragraphs + [Paragraph(found.likeness)] if found.likeness else paragraphs
 
 
@@ -122,7 +126,7 @@ def _about(slip: Slip, number: int) -> str:
         return f"A small change to each of these lines makes every case pass. Look at {slip.kind}:"
     if number:
         return f"So does a change to this one instead. Look at {slip.kind}:"
-    return f"A small change at this line makes every case pass. Look at {slip.kind}:"
+    return f"{ONE_LINE} Look at {slip.kind}:"
 
 
 def _html(paragraph: Paragraph) -> str:

@@ -16,6 +16,7 @@ from ....games import Nim, TicTacToe, TreeGame
 from ....search.mcts import MCTS
 from ....search.mcts_tree import Node
 from ..exercise import Case, Wrong, making
+from ..findings import Quote
 from ..meter import SHORT
 from .formulas import ucb1
 from .trees import close, number
@@ -124,9 +125,9 @@ class Select(PhaseCase):
         if node.children and not node.untried:
             raise Wrong(f"select stopped at {called(node)}, which has no untried move.", "early")
 
-    def gone_wrong(self, variables: Mapping[str, Any], line: str) -> bool:
+    def gone_wrong(self, variables: Mapping[str, Any], line: Quote) -> bool:
         walker = next((value for value in variables.values() if isinstance(value, Node)), None)
-        return "self" in variables and walker is not None and bool(self.misstep(walker))
+        return line.function == "select" and walker is not None and bool(self.misstep(walker))
 
 
 class Expand(PhaseCase):
@@ -238,8 +239,8 @@ class Backpropagate(PhaseCase):
                     f"At {called(node)}, whose side is {node.side}, the total should go {change}."
                 )
 
-    def gone_wrong(self, variables: Mapping[str, Any], line: str) -> bool:
-        wrote = re.match(r"(\w+)\.total *[-+]?= ", line)
+    def gone_wrong(self, variables: Mapping[str, Any], line: Quote) -> bool:
+        wrote = re.match(r"(\w+)\.total *[-+]?= ", line.text)
         if wrote and (node := variables.get(wrote[1])) in self.before:
             _, total, _, gain = self.before[node]
             return not (isinstance(node.total, Real) and close(float(node.total), total + gain))

@@ -18,6 +18,7 @@ from ....games import Isolation, Nim, TicTacToe, TreeGame
 from ....games.tictactoe import lines_of
 from ....search.solve import solve
 from ..exercise import Case, Wrong, making
+from ..findings import Quote
 from ..meter import SHORT
 from .trees import close, number
 
@@ -255,14 +256,14 @@ class TableCase(PositionCase):
     culprit: State = None  # The first state that the last table had wrong, or lacked.
     steps = 1_000_000
 
-    def gone_wrong(self, variables: Mapping[str, Any], line: str) -> bool:
+    def gone_wrong(self, variables: Mapping[str, Any], line: Quote) -> bool:
         """Whether that state has been stored with a wrong value, or left without being stored."""
         state, values = self.culprit, list(variables.values())
         stored = [table[state] for table in values if isinstance(table, dict) and state in table]
         if stored or state is None:
             return any(isinstance(value, Real) and value != self.due[state] for value in stored)
         is_here = any(type(value) is type(state) and value == state for value in values)
-        return is_here and line.startswith(("return", "continue"))
+        return is_here and line.text.startswith(("return", "continue"))
 
     def code(self, name: str) -> str:
         return f"{self.setup()}{name}(game)"
