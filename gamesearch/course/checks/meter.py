@@ -214,8 +214,8 @@ class Recorder(Meter):
         }
         line, place = self._begun[frame], self._latest.get(self._numbers.get(frame, -1), -1)
         self.moments.append(Moment(frame.f_code, line, shown, returned, place))
+        whole_line = not frame.f_code.co_name.startswith("<")  # A lambda is only part of one.
         if self.wrong:
             self._since_wrong += 1
-        elif not frame.f_code.co_name.startswith("<"):  # Not part of the way through a line.
-            if self.case.gone_wrong(variables, quote(frame.f_code, line)):
-                self.wrong = self.moments[-1]
+        elif whole_line and self.case.gone_wrong(variables, quote(frame.f_code, line)):
+            self.wrong = self.moments[-1]

@@ -177,6 +177,14 @@ class Origins:
         for name in statement.reads:
             if name not in ("game", "self", "state") or any(self._writes(at, name) for at in own):
                 yield from self._writer(place, name, own)
+        yield from [at for at in own if self.exits and self._could_have_left(at)][:2]
+
+    def _could_have_left(self, place: int) -> bool:
+        """Whether this line is a test with a `return` under it."""
+        ran, statement = self.history[place], self._statement(place)
+        below = quote(ran.code, statement.last + 1).text if statement else ""
+        text = self._text(place)
+        return text.startswith("if ") and (below.startswith("return") or ": return" in text)
 
     def _text(self, place: int) -> str:
         return quote(self.history[place].code, self.history[place].line).text.split("#")[0].strip()

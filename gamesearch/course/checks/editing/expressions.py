@@ -3,7 +3,6 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
 from math import inf
 from typing import Any
 
@@ -145,7 +144,8 @@ class Rewriter:
     def _adjustments(self, node: Any, parent: Any, names: list[str]) -> Iterator[Change]:
         """What a value may have needed doing to it."""
         one, is_player = ast.Constant(1), getattr(node, "id", "") in ("MAX", "MIN")
-        if _calls_method(parent, "utility") or _calls_method(node, "player"):
+        compared = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.Is | ast.Eq)
+        if compared or _calls_method(parent, "utility") or _calls_method(node, "player"):
             yield USUAL, "whose side is taken", name("MAX")
         for player in self.players if is_player else ():
             yield LESS_USUAL, "whose side is taken", player
@@ -237,8 +237,8 @@ def _structure(node: Any) -> Iterator[Change]:
     elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
         yield LESS_USUAL, "what is used", node.value
     elif isinstance(node, ast.Slice):
-        for end, bound in product(("lower", "upper", "step"), (None, *range(1, 10))):
-            yield RARE, "the slice", changed(node, **{end: bound and ast.Constant(bound)})
+        for end in range(1, 10) if node.upper is None else ():
+            yield USUAL, "where the slice ends", changed(node, upper=ast.Constant(end))
 
 
 def _arithmetic(node: ast.BinOp) -> Iterator[Change]:

@@ -1,5 +1,6 @@
 """Find a slip by trying small edits of the student's own code until every case passes."""
 
+import re
 from collections.abc import Callable, Container
 from itertools import groupby
 from time import process_time
@@ -17,6 +18,8 @@ from .variants import Piece, Variants
 LEAST, SECONDS = 1.2, 3
 MOST = 2  # Slips that are offered, where they are as likely as each other.
 COMMONEST = "a name", "what is used"  # There are so many such edits that they are tried later.
+# A statement can often be moved to make up for a fault elsewhere, so only a suspect one is.
+MOVES = "the order of the statements", "whether it belongs before the loop"
 REMOVALS = "whether it belongs here", "how it leaves the loop"
 Changes = list[tuple[Piece, Edit]]
 
@@ -55,6 +58,7 @@ class SlipFinder:
         self.ran = lines
         near = [change for change in self.variants.edits if _is_near(change, lines)]
         near = sorted((c for c in near if exits or not _guards_an_exit(c)), key=_likelihood)
+        near = [c for c in near if c[1].kind not in MOVES or c[1].line in suspects]
         self.near = near
         for _, group in groupby(near, key=_likelihood):
             changes = sorted(group, key=lambda change: change[1].line not in suspects)
@@ -92,6 +96,8 @@ class SlipFinder:
         file = piece.code.co_filename
         if edit.kind == NO_TEST:
             return [piece.quote(edit.line)]
+        if edit.kind in MOVES and re.match(r"if \S+ in ", piece.quote(edit.line).text):
+            return [piece.quote(edit.line)]  # A look-up that comes too late is not used.
         for line in sorted(line for name, line in self.ran if name == file):
             statement, text = statements(file).get(line), piece.quote(line).text
             if statement and statement.guard and text.startswith(("break", "return")):
