@@ -44,8 +44,8 @@ def encode(game: Any, state: State) -> tuple[Any, Any, Any]:
         words = state[0] & WORD, state[0] >> 64, state[1] % len(reach), state[2] % len(reach)
     else:
         raise ValueError(
-            f"fast.uct plays four in a row with (rows + 1) × cols ≤ 64, and Isolation on up to "
-            f"128 cells, but not {game!r}: use gamesearch.uct"
+            f"fast.uct plays four in a row with (rows + 1) × cols ≤ 64 and at most 15 rows, "
+            f"and Isolation on up to 128 cells, but not {game!r}: use gamesearch.uct"
         )
     halves = np.array([(mask & WORD, mask >> 64) for mask in reach], U)
     return tuple(map(U, rules)), halves, tuple(map(U, words))

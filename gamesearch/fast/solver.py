@@ -43,8 +43,8 @@ def score(game: Game, state: State = None, *, seconds: float | None = 60) -> int
 def _set_up(game: Any) -> tuple[Any, Any]:
     if not fits_64_bits(game) or (game.rows + 1) * game.cols > 56:
         raise ValueError(
-            f"fast.score solves four in a row with (rows + 1) × cols ≤ 56, but not {game!r}: "
-            "use alphabeta or solve"
+            f"fast.score solves four in a row with (rows + 1) × cols ≤ 56 and at most 15 rows, "
+            f"but not {game!r}: use alphabeta or solve"
         )
     return _rules_and_table(game.rows, game.cols)
 

@@ -18,6 +18,7 @@ class ConnectFour(Game):
     """
 
     initial = (0, 0)
+    utility_range = (-1, 1)
     picture = pictures.connect_four
 
     def __init__(self, rows: int = 6, cols: int = 7, k: int = 4) -> None:

@@ -18,6 +18,7 @@ class Isolation(Game):
     """
 
     initial = (0, UNPLACED, UNPLACED)
+    utility_range = (-1, 1)
     picture = pictures.isolation
 
     def __init__(self, rows: int = 9, cols: int = 11) -> None:

@@ -18,6 +18,7 @@ class Ledge(Game):
     another. An action is (from, to), or (0, None) to pick up. A state is (cells, mover).
     """
 
+    utility_range = (-1, 1)
     picture = pictures.ledge
 
     def __init__(self, row: str | Sequence[int] = "0001020010") -> None:

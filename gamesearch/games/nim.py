@@ -9,6 +9,7 @@ Pile = tuple[int, Player]
 class Nim(Game):
     """Take 1 to `max_take` stones; whoever takes the last wins. A state is (stones, mover)."""
 
+    utility_range = (-1, 1)
     picture = pictures.nim
 
     def __init__(self, stones: int = 10, max_take: int = 3) -> None:

@@ -23,6 +23,7 @@ class Pig(Game):
     """
 
     initial = Turn(MAX, 0, 0)
+    utility_range = (-1, 1)
     picture = pictures.pig
 
     def __init__(self, goal: int = 100) -> None:

@@ -23,6 +23,7 @@ def lines_of(rows: int, cols: int, k: int) -> list[tuple[Cell, ...]]:
 class TicTacToe(Game):
     """Get k in a row. X is MAX. A state is the cells in reading order, like "XX.OO.X.."."""
 
+    utility_range = (-1, 1)
     picture = pictures.tictactoe
 
     def __init__(self, rows: int = 3, cols: int = 3, k: int = 3) -> None:

@@ -25,7 +25,7 @@ def searcher(search: Callable[P, T]) -> Callable[P, T]:
             return search(*args, **options)
         except RecursionError:
             raise ValueError(
-                f"this game is too deep for {search.__name__}'s recursion, or its states repeat: "
+                "this game is too deep for a recursive search, or its states repeat: "
                 "search it with depth= and evaluate=, or use uct"
             ) from None
         except TypeError as error:

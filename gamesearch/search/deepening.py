@@ -6,6 +6,7 @@ from math import inf
 from time import perf_counter
 
 from ..game import MAX, MIN, Action, Evaluate, Game, Order, Result, State
+from .assumptions import stray_utility
 from .contract import Choice, deadline, horizon, moves, root, searcher, wrong_player
 
 
@@ -52,8 +53,13 @@ def deepen(
         except OutOfTime:
             return  # A half-finished depth has not seen every move, so discard it.
         yield Result(action=best, value=v)
-        if d == limit or v in game.utility_range or not search.guessed:
+        if d == limit or is_best_possible(game, state, v) or not search.guessed:
             return
+
+
+def is_best_possible(game: Game, state: State, v: float) -> bool:
+    """Whether one player has been shown a result that nothing could improve on."""
+    return v in game.utility_range and stray_utility(game, state) is None
 
 
 class OutOfTime(Exception):
@@ -67,6 +73,7 @@ class TableSearch:
         self.game, self.guess, self.order, self.use_table = game, guess, order, table
         self.best: dict[State, Action] = {}
 
+    @searcher
     def run(self, state: State, depth: int, stop: float) -> Choice:
         self.table: dict[tuple[State, int], tuple[float, float]] = {}
         self.stop, self.guessed = stop, False

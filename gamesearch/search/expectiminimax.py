@@ -1,6 +1,7 @@
 """Expectiminimax: minimax with dice."""
 
 from ..game import CHANCE, MAX, MIN, Evaluate, Game, Result, State
+from .assumptions import defined
 from .contract import Choice, horizon, moves, outcomes, root, searcher, wrong_player
 
 
@@ -37,9 +38,9 @@ def expectiminimax(
         choices = []
         for action in moves(game, state):
             score, _ = value(game.result(state, action), depth - 1)
-            choices.append((score, action))
+            choices.append((defined(score), action))
         best = max if game.player(state) is MAX else min
         return best(choices, key=lambda choice: choice[0])
 
     v, best = value(root(game, state), limit)
-    return Result(action=best, value=v)
+    return Result(action=best, value=defined(v))

@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from ..game import CHANCE, MAX, Action, Game, Result, State
+from .assumptions import require_equal_states, require_true_range
 from .contract import amount, budget, deadline, moves, roll, root, searcher
 from .mcts_tree import Node, Step
 from .proofs import Proofs
@@ -66,6 +67,9 @@ class MCTS:
             raise ValueError(f"expansion must be 'one' or 'all', not {expansion!r}")
         if final not in ("visits", "mean", "equal"):
             raise ValueError(f"final must be 'visits', 'mean' or 'equal', not {final!r}")
+        if prove:
+            require_equal_states(game, self.root.state, "prove=True")
+            require_true_range(game, self.root.state, "prove=True")
         self.game, self.c, self.rng, self.proofs = game, amount("c", c), Random(seed), Proofs(game)
         self.prove, self.expansion, self.final, self.rollout = prove, expansion, final, rollout
 

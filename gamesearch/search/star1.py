@@ -3,6 +3,7 @@
 from math import inf, isfinite
 
 from ..game import CHANCE, MAX, MIN, Evaluate, Game, Result, State
+from .assumptions import require_true_range
 from .contract import Choice, horizon, moves, outcomes, root, searcher, wrong_player
 
 
@@ -18,6 +19,7 @@ def star1(
     low, high = game.utility_range
     if not isfinite(high - low):
         raise ValueError("star1 needs a finite utility_range: use expectiminimax")
+    require_true_range(game, root(game, state), "star1")
 
     def value(state: State, alpha: float, beta: float, depth: float) -> Choice:
         if game.is_terminal(state):

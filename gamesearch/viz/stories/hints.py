@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..._notation import action_name, numerals, plural
 from ...arena.match import winner_of
 from ...game import MAX, Action, Game, Player, State, branches
+from ...search.assumptions import stray_utility
 from ...search.mcts import MCTS
 
 PATIENCE = 40_000  # Positions to look at, in all, when timing wins and losses.
@@ -55,7 +56,8 @@ def hint(game: Game, state: State, searcher: Callable[..., Any] | None) -> Hint:
 
 def _sampled(game: Game, state: State, moves: int) -> float:
     """MAX's value if a short search proves it, and otherwise the mean of that search's playouts."""
-    search = MCTS(game, state, prove=moves <= PROVABLE, seed=0)
+    prove = moves <= PROVABLE and stray_utility(game, state) is None
+    search = MCTS(game, state, prove=prove, seed=0)
     result = search.run(iterations=max(20, 3000 // moves), seconds=SECONDS / moves)
     exact = search.root.player is None or state in search.proofs
     return result.value if exact else search.estimate(search.root)
