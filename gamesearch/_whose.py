@@ -5,12 +5,6 @@ import sysconfig
 import traceback
 from functools import cache
 
-LIBRARIES = (
-    os.path.dirname(__file__) + os.sep,
-    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
-    "<frozen",
-)
-
 
 class Failed(Exception):
     """Someone's code raised, or its process ended. The message says which."""
@@ -19,7 +13,11 @@ class Failed(Exception):
 @cache
 def is_users(file: str) -> bool:
     """Whether code from this file is not Python's, a library's or ours."""
-    return not file.startswith(LIBRARIES)
+    folders = [
+        os.path.dirname(__file__),
+        *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
+    ]
+    return not file.startswith(("<frozen", *(folder + os.sep for folder in folders)))
 
 
 def explain(error: BaseException) -> str:

@@ -1,17 +1,19 @@
 """`trace` and `count_nodes`, and what they return."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from inspect import isgeneratorfunction
+from inspect import getmodule, isgeneratorfunction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
 from .._whose import explain
 from ..game import CHANCE, MAX, Action, Game, State, branches, whole
 from ..search.contract import root
+from ..search.deepening import iterative_deepening
 from .events import Event, Path, Teller
-from .follow import Follower
+from .follow import STOCK, Follower
 from .habits import Habits
 from .searches import Searches
 from .watch import OverBudget, Watched
@@ -78,6 +80,9 @@ def trace(
     watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
     run = Follower(watched._root, max_nodes)
     watched._notify = run.notify
+    single_pass = getmodule(searcher) in STOCK and searcher is not iterative_deepening
+    if single_pass and not any(map(_is_users_code, options.values())):
+        watched._at_length = partial(_count_first, searcher, game, state, max_nodes, options)
     record = Trace(game, run, window, negamax, options.get("depth"))
     try:
         try:
@@ -92,6 +97,20 @@ def trace(
         vars(error)["trace"] = record
         raise
     return record
+
+
+def _is_users_code(option: Any) -> bool:
+    return callable(option) and not getattr(option, "__module__", "").startswith("gamesearch.")
+
+
+def _count_first(searcher: Any, game: Game, state: State, limit: int, options: Any) -> None:
+    """Counting is far quicker than following, so a long search of ours is counted to its end."""
+    tracer, counter = sys.gettrace(), Watched(game, root(game, state), keep=False, limit=limit)
+    sys.settrace(None)
+    try:
+        searcher(counter, counter._root, **counter._options(options))
+    finally:
+        sys.settrace(tracer)
 
 
 def _opened(searcher: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

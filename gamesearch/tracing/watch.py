@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 
 from ..game import MAX, Action, Game, Player, State
 
+LONG = 3000  # Nodes.
+
 
 class OverBudget(BaseException):
     """Stops a searcher, even one that catches Exception."""
@@ -89,6 +91,7 @@ class Watched(Game):
         self._root = Handle(state)
         self.initial = self._root if state == game.initial else game.initial
         self._visits = self._leaves = self._calls = 0
+        self._at_length: Callable[[], None] | None = None  # Called once the search is long.
         self._notify: Callable[[str, Handle, Any], object] | None = None
 
     @property  # type: ignore[misc]
@@ -109,6 +112,8 @@ class Watched(Game):
         if not node._visited:
             node._visited = True
             self._visits += 1
+            if self._visits == LONG and self._at_length:
+                self._at_length()
         if self._notify:
             self._notify(kind, node, detail)
         self._calls += 1
