@@ -105,6 +105,17 @@ def test_released_calls_keep_working():
         assert all(new.endswith("=") for new in now[name][len(old) :]), name
 
 
+def test_released_lessons_find_what_they_import_and_show():
+    """Each line is a module, a name in it, and any parts that a lesson passes to `show_source`."""
+    from gamesearch.viz import show_source
+
+    lines = (ROOT / "tests/data/lesson_names.txt").read_text().splitlines()
+    for module, name, *parts in map(str.split, lines):
+        thing = getattr(__import__(module, fromlist=[name]), name)
+        assert all(f"def {part}(" in repr(show_source(thing, part)) for part in parts), name
+    assert len(lines) > 50
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/architecture.md"])
 def test_examples_in_the_docs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
