@@ -13,7 +13,7 @@ from .editing.slips import SlipFinder
 from .editing.variants import Variants
 from .exercise import Case, Cases, Exercise, InTurn, Part, WholePart
 from .findings import Findings, Mark, Quote, Step, quote
-from .meter import LONGEST, SHORT, Failure, Meter, Recorder, Rules
+from .meter import LONGEST, SHORT, Arc, Failure, Meter, Recorder, Rules
 from .origins import Origins, whole_quote
 from .stock.exercises import EXERCISES, STOCK_CODE
 
@@ -35,7 +35,7 @@ class Examination:
         places = {place_of(code) for f in theirs for code in codes_in(f.__code__)}
         self.rules = Rules(places, banned if own_work else {})
         self.failures: dict[str, Failure] = {}
-        self.covered: set[tuple[str, int]] = set()  # The lines that whole parts have run.
+        self.covered: set[Arc] = set()  # What whole parts have run.
         self.short = float("inf")  # A budget for the many runs that gather evidence.
 
     def mark(self, title: str) -> Mark:
@@ -51,7 +51,7 @@ class Examination:
         meter = Meter(self.rules)
         case = part.all[0] if isinstance(part, Cases) else WholePart(part, self.exercise.steps)
         failure = meter.run(part, answer, case)
-        self.covered |= meter.lines
+        self.covered |= meter.arcs
         return failure
 
     def run(self, case: Case, answer: Any = None, most: float | None = None) -> Failure | None:
@@ -98,7 +98,8 @@ class Examination:
         finder = SlipFinder(variants, failure.case, self.try_variant, self.passes_all, self.covered)
         suspects = [found.step.quote, *found.step.origins] if found.step else []
         lines = {suspect.line for suspect in suspects if suspect}
-        found.slips = finder.find(recorder.lines, lines, exits=failure.kind != "action")
+        ran = {(file, line) for file, _, line in recorder.arcs}
+        found.slips = finder.find(ran, lines, exits=failure.kind != "action")
         yield found
 
     def try_variant(self, case: Case, answer: Any) -> Failure | None:

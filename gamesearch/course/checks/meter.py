@@ -25,6 +25,7 @@ from .origins import Called, Ran
 DEEPEST = 400  # Calls of the answer's own functions, one inside another.
 LONGEST = 20_000  # Lines, for finding where a value came from.
 REMEMBERED = 150  # Lines, for the stepper.
+Arc = tuple[str, int, int]  # A file and two of its lines. 0 is outside the call.
 SHORT = Repr()
 SHORT.maxother = SHORT.maxstring = 70
 SHORT.maxtuple = SHORT.maxlist = 9
@@ -51,7 +52,8 @@ class Rules:
     banned: Mapping[int, str]  # By the id of the code.
 
     def is_students(self, code: CodeType) -> bool:
-        return is_users(code.co_filename) and place_of(code) not in self.theirs
+        generated = code.co_qualname.startswith("__create_fn__")  # A dataclass's methods.
+        return is_users(code.co_filename) and not generated and place_of(code) not in self.theirs
 
 
 class Meter:
@@ -62,7 +64,8 @@ class Meter:
         self.failure: Failure | None = None
         self.depth = self.steps = self.peak = 0
         self.entry: tuple[CodeType, dict[str, Any]] | None = None  # The last call of the answer.
-        self.lines: set[tuple[str, int]] = set()  # Every line of the answer that ran.
+        self.arcs: set[Arc] = set()  # Every step of the answer's, from one line to the next.
+        self._last_lines: list[int] = []  # Of the calls under way.
         self._owners: dict[int, tuple[bool, CodeType]] = {}
         self._over = Event()
 
@@ -106,17 +109,20 @@ class Meter:
         if not self.depth:
             self.steps, self.entry = 0, (code, dict(frame.f_locals))
         self.depth += 1
+        self._last_lines.append(0)
         return self.on_line
 
     def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
         self.steps += 1
         if event == "return":
             self.depth -= 1
+            self.arcs.add((frame.f_code.co_filename, self._last_lines.pop(), 0))
             self.peak = max(self.peak, self.steps)
         elif self.steps > self.budget:
             self._park(frame)
         else:
-            self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+            self.arcs.add((frame.f_code.co_filename, self._last_lines[-1], frame.f_lineno))
+            self._last_lines[-1] = frame.f_lineno
         return self.on_line
 
     def _park(self, frame: FrameType) -> None:

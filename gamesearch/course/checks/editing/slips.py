@@ -8,7 +8,7 @@ from typing import Any
 
 from ..exercise import Case
 from ..findings import Quote, Slip
-from ..meter import Failure
+from ..meter import Arc, Failure
 from ..origins import statements
 from .edits import NO_TEST, Edit
 from .variants import Piece, Variants
@@ -27,7 +27,7 @@ Changes = list[tuple[Piece, Edit]]
 class SlipFinder:
     """`fails(case, answer)` tries one case on a short budget, and `examine(make)` tries all.
 
-    `covered` holds the lines that `examine` last ran.
+    `covered` holds the steps that `examine` last ran.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class SlipFinder:
         case: Case,
         fails: Callable[[Case, Any], Failure | None],
         examine: Callable[[Callable[[], Any]], Failure | None],
-        covered: set[tuple[str, int]],
+        covered: set[Arc],
     ) -> None:
         self.variants, self.fails, self.examine = variants, fails, examine
         self.telling = [case]  # Cases that have caught a variant out, and may catch others.
@@ -98,11 +98,16 @@ class SlipFinder:
             return [piece.quote(edit.line)]
         if edit.kind in MOVES and re.match(r"if \S+ in ", piece.quote(edit.line).text):
             return [piece.quote(edit.line)]  # A look-up that comes too late is not used.
+        arcs = [(a, b) for name, a, b in self.covered if name == file]
+        reached, text = {b for _, b in arcs}, piece.quote(edit.line).text.split("#")[0].strip()
+        one_way = len({b for a, b in arcs if a == edit.line}) == 1
+        if text.startswith("if ") and text.endswith(":") and one_way:
+            return [piece.quote(edit.line)]
         for line in sorted(line for name, line in self.ran if name == file):
             statement, text = statements(file).get(line), piece.quote(line).text
             if statement and statement.guard and text.startswith(("break", "return")):
                 removed = line == edit.line and edit.kind in REMOVALS
-                if removed or (file, line) not in self.covered:
+                if removed or line not in reached:
                     return [piece.quote(statement.guard), piece.quote(line)]
         return []
 

@@ -36,6 +36,9 @@ def _from_here(statement: Any, after: list[Any]) -> Iterator[Rewrite]:
     if after and isinstance(after[0], Loop):
         loop = changed(after[0], body=[statement, *after[0].body])
         yield LESS_USUAL, "whether it belongs before the loop", line, [loop, *after[1:]]
+    if is_test and statement.orelse and isinstance(second := statement.orelse[0], ast.If):
+        apart = [changed(statement, orelse=[]), *statement.orelse, *after]
+        yield USUAL, "whether it should depend on the test before it", second.lineno, apart
     for kept, moved in _outdented(statement):
         if is_test and moved == (statement.orelse or statement.body):
             yield LESS_USUAL, NO_TEST, line, [kept, *moved, *after]

@@ -42,8 +42,17 @@ def trees(kind: str, count: int = 24) -> list[Subtree]:
         first = MIN if kind == "min" or (kind != "plain" and number % 3 == 2) else MAX
         depth = 3 + number % 2 if kind in ("shared", "deep") else 1 + number % 4
         found.append(_tree(kind, depth, first, rng))
+    for _ in range(2 * count if kind == "chance" else 0):
+        found.append(_coin_tosses(rng))
     found += [TreeGame(tree).initial for tree in KNOWN.get(kind, ())]
     return sorted(found, key=lambda tree: len(tree.leaves()))
+
+
+def _coin_tosses(rng: Random) -> Subtree:
+    """A choice between a sure thing and dice, with a choice after them that tempts a cutoff."""
+    mover, other = rng.sample([Max, Min], 2)
+    outcomes = [(0.5, other(*rng.sample(range(-9, 10), 2))) for _ in range(2)]
+    return TreeGame(mover(rng.randint(-3, 3), Chance(*outcomes))).initial
 
 
 def _tree(kind: str, depth: int, first: Player, rng: Random) -> Subtree:

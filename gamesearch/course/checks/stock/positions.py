@@ -196,7 +196,7 @@ def agent_cases(aim: str) -> Iterator[AgentCase]:
         return [a for a in game.actions(state) if game.is_terminal(game.result(state, a))]
 
     kinds: Counter[Any] = Counter()
-    for state, moves in openings(game, 500, 16).items():
+    for state, moves in openings(game, 700, 16).items():
         legal = list(game.actions(state))
         safe = [action for action in legal if not wins(game.result(state, action))]
         options = {"are legal": legal, "win at once": wins(state)}.get(aim, safe)
@@ -207,7 +207,11 @@ def agent_cases(aim: str) -> Iterator[AgentCase]:
             legal[0] in options,
             legal[-1] in options,
         )
-        if options and (aim == "are legal" or options != legal) and kinds[kind] < 4:
+        if (
+            options
+            and (aim == "are legal" or options != legal)
+            and kinds[kind] < (4 if aim == "are legal" else 25)
+        ):
             kinds[kind] += 1
             yield AgentCase(game, moves, options, aim)
 
