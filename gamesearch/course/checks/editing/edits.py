@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 VALUES = ast.Name, ast.Attribute, ast.Call, ast.Subscript
 USUAL, LESS_USUAL, RARE = range(3)
 NO_TEST = "whether this test belongs"  # The kind of an edit that only takes a test away.
+OTHER_FUNCTION = "which function is called"
 Types = Mapping[str, set[type]]
 
 

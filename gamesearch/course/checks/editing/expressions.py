@@ -9,6 +9,7 @@ from typing import Any
 from .edits import (
     LESS_USUAL,
     NO_TEST,
+    OTHER_FUNCTION,
     RARE,
     USUAL,
     VALUES,
@@ -97,7 +98,8 @@ class Rewriter:
         if is_callee:
             siblings = self.functions if node.id in self.functions else set()
             for other in sorted({*_mirrors(node.id), *siblings} - {node.id}):
-                yield USUAL, "a name", changed(node, id=other)
+                kind = "a name" if other in _mirrors(node.id) else OTHER_FUNCTION
+                yield USUAL, kind, changed(node, id=other)
 
     def _constants(self, node: ast.Constant, names: list[str]) -> Iterator[Change]:
         value: Any = node.value

@@ -10,14 +10,15 @@ from ..exercise import Case
 from ..findings import Quote, Slip
 from ..meter import Arc, Failure
 from ..origins import statements
-from .edits import NO_TEST, Edit
+from .edits import NO_TEST, OTHER_FUNCTION, Edit
 from .variants import Piece, Variants
 
 # CPU seconds, which limit the advice and never the score: the least that the search is given, and
 # what the whole check may take.
 LEAST, SECONDS = 1.2, 3
 MOST = 2  # Slips that are offered, where they are as likely as each other.
-COMMONEST = "a name", "what is used"  # There are so many such edits that they are tried later.
+# There are so many such edits that they are tried later.
+COMMONEST = "a name", "what is used", OTHER_FUNCTION
 # A statement can often be moved to make up for a fault elsewhere, so only a suspect one is.
 MOVES = "the order of the statements", "whether it belongs before the loop"
 REMOVALS = "whether it belongs here", "how it leaves the loop"
@@ -98,6 +99,10 @@ class SlipFinder:
             return [piece.quote(edit.line)]
         if edit.kind in MOVES and re.match(r"if \S+ in ", piece.quote(edit.line).text):
             return [piece.quote(edit.line)]  # A look-up that comes too late is not used.
+        if edit.kind == OTHER_FUNCTION:  # The call may now go round a look-up.
+            ran = (piece.quote(line) for name, line in sorted(self.ran) if name == file)
+            if look_ups := [quote for quote in ran if re.match(r"if \S+ (not )?in ", quote.text)]:
+                return look_ups[:1]
         arcs = [(a, b) for name, a, b in self.covered if name == file]
         reached, text = {b for _, b in arcs}, piece.quote(edit.line).text.split("#")[0].strip()
         one_way = len({b for a, b in arcs if a == edit.line}) == 1
