@@ -98,7 +98,8 @@ def test_the_stepper_shows_priors():
         game, searcher=PUCT, policy=policy, value=ValueNetwork(game), iterations=12
     )
     stepper.go(49)
-    header, *rows = viz.mcts_narration.scores(stepper._history, 49, 0)[1]
-    assert sorted(row[header.index("prior")] for row in rows) == sorted(
+    story = stepper._story
+    table = story._scores(story.history.nodes[0], 49)
+    assert sorted(row.cells[table.headings.index("prior")] for row in table.rows) == sorted(
         f"{p:.2f}" for p in policy.priors(game.initial).values()
     )
