@@ -37,7 +37,8 @@ LISTEN = """() => {
         if (content.execution_state == "idle") pending.delete(parent_header.msg_id);
         if (header.msg_type == "error") faults.push(content.ename + ": " + content.evalue);
         // JupyterLab asks a new kernel for its widgets before ipywidgets has been imported.
-        const early = content.text?.startsWith("No such comm target");
+        // The kernel may refuse the request too. Only ids that the page made have hyphens.
+        const early = /^No such comm( target|: \\w+-)/.test(content.text);
         if (content.name == "stderr" && !early) faults.push(content.text);
     });
 }"""
