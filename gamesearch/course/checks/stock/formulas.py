@@ -10,7 +10,8 @@ from typing import Any
 from ...._notation import numerals
 from ..exercise import Case, Wrong
 from .likeness import only
-from .trees import close, number
+from .oracle import close
+from .trees import number
 
 Formula = Callable[..., float]
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from math import isclose
 from typing import Any
 
 from ...._whose import is_users
@@ -25,7 +24,7 @@ def of_values(cases: list[Any], attempt: Callable[..., Any]) -> str:
             value, quiet = case.outcome(answer)[0], case.name == "quiescence"
             for mistake in list(suspects):
                 imitated = oracle.value(case.state, mistake, case.depth, quiet)
-                if not isclose(value, imitated, rel_tol=1e-6, abs_tol=1e-6):
+                if not oracle.close(value, imitated):
                     del suspects[mistake]
             if not suspects:
                 break

@@ -1,7 +1,7 @@
 """Right answers by brute force, and searches that can be told to make a known mistake."""
 
 from collections.abc import Container, Mapping
-from math import inf
+from math import inf, isclose
 from typing import Any
 
 from ....game import CHANCE, MAX, MIN, Game, Player, State
@@ -44,6 +44,10 @@ LOST_PRUNING = {
     "alpha": "MIN's nodes never stopped early",
     "all": "nothing were ever pruned",
 }
+
+
+def close(a: float, b: float) -> bool:
+    return isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
 
 
 def guess(game: Game | None, state: Subtree) -> float:

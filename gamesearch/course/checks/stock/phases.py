@@ -19,7 +19,8 @@ from ..exercise import Case, Wrong, making
 from ..findings import Quote
 from ..meter import SHORT
 from .formulas import ucb1
-from .trees import close, number
+from .oracle import close
+from .trees import number
 
 num = numerals()
 

@@ -20,7 +20,8 @@ from ....search.solve import solve
 from ..exercise import Case, Wrong, making
 from ..findings import Quote
 from ..meter import SHORT
-from .trees import close, number
+from .oracle import close
+from .trees import number
 
 ENDS = ["left", "right"]
 num = numerals()

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from math import inf, isclose
+from math import inf
 from typing import Any
 
 from ...._notation import action_name, numerals, plural
@@ -11,6 +11,7 @@ from ....arena.seats import seed_globals
 from ....game import CHANCE, MAX, State, branches
 from ....tracing import Event, Trace, source, trace
 from ..findings import Step, quote
+from .oracle import close
 
 num = numerals()
 GIVEN = "It was given"
@@ -67,7 +68,7 @@ def _node(case: Any, event: Event) -> str:
 def _agree(a: float, b: float, window: tuple[float, float]) -> bool:
     """Whether two values are the same, or lie beyond the same end of the window."""
     a, b = (max(window[0], min(x, window[1])) for x in (a, b))
-    return isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
+    return close(a, b)
 
 
 def _wrong_value(case: Any, run: Trace) -> tuple[int, str] | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
-from math import inf, isclose
+from math import inf
 from numbers import Real
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..findings import Step
 from ..meter import SHORT
 from . import likeness, oracle, steps
 from .corpus import smaller, trees
-from .oracle import Path, pruned_search
+from .oracle import Path, close, pruned_search
 
 DEEP = "depth_limited", "deepening"
 STYLES: list[Any] = [{"equality": e, "hard": h} for e, h in product((True, False), repeat=2)]
@@ -28,10 +28,6 @@ TREE_TOOLS = (
 )
 GAME_TOOLS = ("def evaluate(game, state): return len(game.actions(state)) / 10",)
 num = numerals()
-
-
-def close(a: float, b: float) -> bool:
-    return isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
 
 
 def number(thing: Any, what: str = "It returned") -> float:
