@@ -11,6 +11,7 @@ from functools import cache
 from types import CodeType
 from typing import Any, NamedTuple
 
+from ...tracing import source
 from .findings import Quote, quote
 
 MOST = 3  # Statements.
@@ -118,14 +119,12 @@ class Origins:
             sources = list(self._sources(at))
             if at == place and caller is not None:
                 sources.insert(1, caller)
-            for source in sources:
-                if source not in queue and len(queue) < 60:
-                    queue.append(source)
-                    statement = self._statement(source)
-                    if statement:
-                        (plain if statement.is_plain else found).setdefault(
-                            self._key(source), source
-                        )
+            for origin in sources:
+                if origin not in queue and len(queue) < 60:
+                    queue.append(origin)
+                    if statement := self._statement(origin):
+                        kept = plain if statement.is_plain else found
+                        kept.setdefault(self._key(origin), origin)
         return self._quoted([*found.values(), *plain.values()][1:])
 
     def of_arguments(self, place: int) -> list[Quote]:
@@ -187,7 +186,7 @@ class Origins:
         return text.startswith("if ") and (below.startswith("return") or ": return" in text)
 
     def _text(self, place: int) -> str:
-        return quote(self.history[place].code, self.history[place].line).text.split("#")[0].strip()
+        return source(self.history[place].code, self.history[place].line)
 
     def _writes(self, place: int, name: str) -> bool:
         statement = self._statement(place)

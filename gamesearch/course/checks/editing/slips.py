@@ -6,6 +6,7 @@ from itertools import groupby
 from time import process_time
 from typing import Any
 
+from ....tracing import source
 from ..exercise import Case
 from ..findings import Quote, Slip
 from ..meter import Arc, Failure
@@ -104,7 +105,7 @@ class SlipFinder:
             if look_ups := [quote for quote in ran if re.match(r"if \S+ (not )?in ", quote.text)]:
                 return look_ups[:1]
         arcs = [(a, b) for name, a, b in self.covered if name == file]
-        reached, text = {b for _, b in arcs}, piece.quote(edit.line).text.split("#")[0].strip()
+        reached, text = {b for _, b in arcs}, source(piece.code, edit.line)
         one_way = len({b for a, b in arcs if a == edit.line}) == 1
         if text.startswith("if ") and text.endswith(":") and one_way:
             return [piece.quote(edit.line)]
@@ -135,8 +136,7 @@ def _likelihood(change: tuple[Piece, Edit]) -> tuple[int, bool]:
 
 def _guards_an_exit(change: tuple[Piece, Edit]) -> bool:
     piece, edit = change
-    lines = (piece.quote(line).text.split("#")[0].strip() for line in (edit.line, edit.line + 1))
-    first, second = lines
+    first, second = source(piece.code, edit.line), source(piece.code, edit.line + 1)
     return first.startswith("if ") and (first.endswith("break") or second == "break")
 
 
