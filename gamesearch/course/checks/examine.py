@@ -17,7 +17,7 @@ from .meter import LONGEST, SHORT, Arc, Failure, Meter, Recorder, Rules
 from .origins import Origins, whole_quote
 from .stock.exercises import EXERCISES, STOCK_CODE
 
-VERDICTS = {"unwritten": "unwritten", "borrowed": "borrowed"}
+VERDICTS = "unwritten", "borrowed"  # The kinds of failure that are not marked as "wrong".
 
 
 class Examination:
@@ -44,7 +44,7 @@ class Examination:
             return Mark("borrowed", "It is the course's own code, with none of yours.")
         if failure := self.run_part(self.exercise.parts[title], answer):
             self.failures[title] = failure
-            return Mark(VERDICTS.get(failure.kind, "wrong"), failure.problem)
+            return Mark(failure.kind if failure.kind in VERDICTS else "wrong", failure.problem)
         return Mark("passed")
 
     def run_part(self, part: Part, answer: Any) -> Failure | None:
