@@ -10,6 +10,7 @@ import ipywidgets as w
 from ...game import Game
 from ...shapes import Circle, Shape, Text
 from .. import style
+from ..figures import PAGE_WIDTH
 from ..scene.geometry import Field
 from ..scene.layout import Style
 from ..scene.looks import final_looks, numerals_for
@@ -59,7 +60,7 @@ class Worksheet(View):
 
     def _lay_out(self) -> None:
         game = self._make(self._seed, self._rule.value).game
-        graph = fitted(game, game.initial, None, 715)
+        graph = fitted(game, game.initial, None, PAGE_WIDTH)
         inner = dict(zip((p for p in graph if graph.succ[p]), ascii_uppercase, strict=False))
         self._names = {p: inner.get(p) or f"{inner[p[:-1]]}{p[-1] + 1}" for p in graph}
         self._bare = final_looks(game, graph, None, numerals_for(game, graph, None))
