@@ -7,7 +7,9 @@ from numbers import Real
 from random import Random
 from reprlib import repr as brief
 
-from .game import CHANCE, MAX, MIN, NO_ACTIONS, UNHASHABLE, Action, Game, Player, State, whole
+from ._settings import require_whole
+from .game import CHANCE, MAX, MIN, Action, Game, Player, State
+from .guards.rules import NO_ACTIONS, UNHASHABLE
 
 
 class BrokenRule(ValueError):
@@ -23,7 +25,7 @@ def check_game(game: Game, *, games: int = 100, moves: int = 10_000, seed: int =
         raise TypeError(f"expected an instance of a Game, like Nim(), not {brief(game)}")
     rng = Random(seed)
     sums: list[float] = []
-    for _ in range(whole("games", games, 1)):
+    for _ in range(require_whole("games", games, 1)):
         path: list[Action] = []
         try:
             _require(hasattr(game, "initial"), "a game must have an `initial` state")

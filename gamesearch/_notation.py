@@ -15,11 +15,14 @@ def num(value: float | None) -> str:
         return "?"
     if value != value:
         return "NaN"
-    if isinf(value):
+    size = abs(value)
+    if isinf(size):
         text = "∞"
+    elif size < 1e7 and (size == int(size) or size >= 1000):
+        text = f"{size:.0f}"
     else:
-        exact = abs(value) < 1e7 and (value == int(value) or abs(value) >= 1000)
-        text = f"{abs(value):.0f}" if exact else f"{round(abs(value), 9):.{3 + (abs(value) > 10)}g}"
+        figures = 4 if size > 10 else 3
+        text = f"{round(size, 9):.{figures}g}"
     return "−" + text if value < 0 and text != "0" else text
 
 
@@ -36,7 +39,9 @@ def numerals(values: Iterable[float | None] = ()) -> Numerals:
         value = _rounded(value, 12) if abs(value) > 1e-14 else 0
         if value == _rounded(value, TYPED):
             return value
-        return _rounded(value, max(figures + (abs(value) > 10), len(str(abs(int(value))))))
+        wanted = figures + 1 if abs(value) > 10 else figures
+        before_the_point = len(str(abs(int(value))))
+        return _rounded(value, max(wanted, before_the_point))
 
     def write(value: float | None) -> str:
         if value is None or not isfinite(value):

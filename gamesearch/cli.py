@@ -10,7 +10,7 @@ from pathlib import Path
 from . import MAX, MIN, alphabeta, expectiminimax, minimax, star1, trace
 from ._files import create
 from .games import ConnectFour, Isolation, TicTacToe, TreeGame
-from .games.text import MAX_CHARACTERS, decode
+from .games.reading.text import MAX_CHARACTERS, decode
 
 GAMES = {"isolation": Isolation, "connect-four": ConnectFour, "tictactoe": TicTacToe}
 

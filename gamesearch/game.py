@@ -110,9 +110,7 @@ class Game(ABC):
 
 Evaluate = Callable[[Game, State], float]
 Order = Callable[[Game, State], Sequence[Action]]
-
-NO_ACTIONS = "a state that is not terminal must have at least one action"
-UNHASHABLE = "states and actions must be immutable and hashable: use tuples, not lists"
+Choice = tuple[float, Action]  # A value, and the action that earns it.
 
 
 def branches(game: Game, state: State) -> Sequence[Action]:
@@ -124,11 +122,7 @@ def branches(game: Game, state: State) -> Sequence[Action]:
     return game.actions(state)
 
 
-def whole(name: str, number: Any, low: int, high: float = float("inf")) -> int:
-    """`number` as an int, or an error unless it is a whole number from `low` to `high`."""
-    if isinstance(number, bool) or not hasattr(number, "__index__"):
-        raise TypeError(f"{name} must be a whole number, not {brief(number)}")
-    if not low <= number <= high:
-        allowed = f"at least {low}" if high == float("inf") else f"from {low} to {high:,}"
-        raise ValueError(f"{name} must be {allowed}, not {brief(number)}")
-    return int(number)
+def best_for(player: Player, choices: Iterable[Choice]) -> Choice:
+    """The first choice with the highest value for MAX, or with the lowest for MIN."""
+    best = max if player is MAX else min
+    return best(choices, key=lambda choice: choice[0])

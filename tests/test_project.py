@@ -14,17 +14,8 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *(
-        "_files",
-        "_notation",
-        "_whose",
-        "game",
-        "shapes",
-        "_check_game",
-        "games",
-        "heuristics",
-        "search",
-    ),
+    *("_files", "_notation", "_settings", "_whose", "game", "guards", "shapes", "_check_game"),
+    *("games", "heuristics", "search"),
     *("tracing", "arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
 ]
 CONFINED = {
@@ -55,7 +46,7 @@ def test_modules_import_only_the_layers_below():
             if top == "gamesearch":
                 other = second if second in LAYERS else "__init__"
                 assert LAYERS.index(other) <= LAYERS.index(layer), path
-                assert layer != "search" or other in ("search", "game"), path
+                assert layer != "search" or other in ("search", "game", "guards", "_settings"), path
             elif LAYERS.index(layer) <= LAYERS.index("search"):
                 assert top in sys.stdlib_module_names, path
             assert CONFINED.get(top, layer) == layer, path

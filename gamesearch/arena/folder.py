@@ -8,7 +8,7 @@ from typing import Any
 
 from .._whose import Failed
 from ..game import Game, State
-from ..games.text import decode
+from ..games.reading.text import decode
 from .agents import Agent, start
 from .process import Child
 

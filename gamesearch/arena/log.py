@@ -78,13 +78,14 @@ def _header(settings: Row) -> str:
 def resume(path: Path, settings: Row) -> dict[int, Row]:
     """The games already in the log, which is made ready for more."""
     found, games, size = read(path) if path.exists() else (None, {}, 0)
-    for name, value in settings.items() if found else ():
-        old: Any = (found or {}).get(name)
-        if name == "agents" and old != value:
-            names = sorted(n for n in {*old, *value} if old.get(n) != value.get(n))
-            raise ValueError(f"{path} has other agents or code for {names}: use a new log")
-        if old != value:
-            raise ValueError(f"{path} has {name}={old!r}, not {value!r}: use a new log")
+    if found:
+        for name, value in settings.items():
+            old: Any = (found or {}).get(name)
+            if name == "agents" and old != value:
+                names = sorted(n for n in {*old, *value} if old.get(n) != value.get(n))
+                raise ValueError(f"{path} has other agents or code for {names}: use a new log")
+            if old != value:
+                raise ValueError(f"{path} has {name}={old!r}, not {value!r}: use a new log")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
         file.truncate(size)

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from random import Random
 from reprlib import repr as brief
 
+from .._settings import require_whole
 from .._whose import Failed
-from ..game import CHANCE, MAX, MIN, Action, Game, Player, State, whole
-from ..search.contract import deadline, moves, roll, root
+from ..game import CHANCE, MAX, MIN, Action, Game, Player, State
+from ..guards.limits import deadline
+from ..guards.rules import checked_start, moves
+from ..search.playouts import roll
 from .agents import Agent
 from .seats import Seat, TimedSeat
 
@@ -51,7 +54,9 @@ def play_game(
         try:
             for player in seats:
                 seats[player].start()
-            while not game.is_terminal(state) and len(actions) < whole("max_moves", max_moves, 1):
+            while not game.is_terminal(state) and len(actions) < require_whole(
+                "max_moves", max_moves, 1
+            ):
                 player = game.player(state)
                 if player is CHANCE:
                     actions.append(roll(game, state, rng))
@@ -66,7 +71,7 @@ def play_game(
 
 
 def check_entry(game: Game, agents: list[Agent], seconds: float | None) -> None:
-    root(game, None)
+    checked_start(game, None)
     deadline(seconds)
     if seconds == 0:
         raise ValueError("seconds must be more than 0; leave it out to play without a clock")
@@ -88,15 +93,21 @@ def winner_of(game: Game, state: State) -> Player | None:
     if not game.is_terminal(state):
         return None
     mine, theirs = game.utility(state, MAX), game.utility(state, MIN)
-    return None if mine == theirs else MAX if mine > theirs else MIN
+    if mine == theirs:
+        return None
+    return MAX if mine > theirs else MIN
 
 
 def random_opening(game: Game, plies: int, rng: Random) -> list[Action]:
     """Up to `plies` random moves, stopping short of one that would end the game."""
     state, actions = game.initial, []
     while plies and not game.is_terminal(state):
-        chance = game.player(state) is CHANCE
-        action = roll(game, state, rng) if chance else rng.choice(moves(game, state))
-        state, plies = game.result(state, action), plies - (not chance)
-        actions += [] if game.is_terminal(state) else [action]
+        if game.player(state) is CHANCE:
+            action = roll(game, state, rng)
+        else:
+            action = rng.choice(moves(game, state))
+            plies -= 1
+        state = game.result(state, action)
+        if not game.is_terminal(state):
+            actions.append(action)
     return actions

@@ -68,8 +68,10 @@ class TimedSeat(Seat):
         timely: list[Action] = []
         try:
             turn = self.child.run(_think, state, self.seconds, timeout=self.seconds + GRACE)
-            for self.used, *action in turn:  # noqa: B020
-                timely = action if action and self.used <= self.seconds else timely
+            for used, *action in turn:
+                self.used = used
+                if action and used <= self.seconds:
+                    timely = action
         except TimeoutError:
             self.used = self.seconds + GRACE
         if not timely:

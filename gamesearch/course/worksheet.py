@@ -8,7 +8,7 @@ from typing import Any
 from .._notation import num
 from ..game import MAX
 from ..games import TreeGame
-from ..games.text import clean
+from ..games.reading.text import clean
 from ..games.tree_nodes import Subtree
 from .checks.stock.corpus import check_shape
 from .checks.stock.oracle import Path, cutoffs, pruned_search

@@ -93,7 +93,9 @@ def has_four(discs: Any, rows: Any) -> Any:
 def outcome(rules: Any, state: Any, low: Any, high: Any) -> Any:
     """The reward of the player who has just moved, given the moves now open; −1 if play goes on."""
     if rules[0] == FOUR:
-        return 1.0 if has_four(state[0] ^ state[1], rules[1]) else 0.5 if low == ZERO else -1.0
+        if has_four(state[0] ^ state[1], rules[1]):
+            return 1.0
+        return 0.5 if low == ZERO else -1.0
     return 1.0 if low | high == ZERO else -1.0
 
 

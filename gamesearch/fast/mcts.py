@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from ..game import MAX, Game, Result, State, whole
-from ..search.contract import amount, budget, deadline, root
+from .._settings import require_amount, require_whole
+from ..game import MAX, Game, Result, State
+from ..guards.limits import deadline, iteration_limit
+from ..guards.rules import checked_start
 from .kernels import ONE, U, count, decode, encode, inline, moves, nth_move, outcome, play
 
 # A node's children lie side by side from `first`. `spread` is 1 / sqrt(visits).
@@ -39,11 +41,11 @@ def uct(
     `threads` share the iterations, each growing its own tree, and their votes are added up.
     When the trees fill `megabytes` they stop growing, and playouts go on from their leaves.
     """
-    state = root(game, state)
+    state = checked_start(game, state)
     position = encode(game, state)
-    total, c = int(budget(iterations, seconds, MAX_ITERATIONS)), amount("c", c)
-    threads = min(whole("threads", threads, 1, 256), total)
-    room = whole("megabytes", megabytes, 1, 32_000) * 2**20 // NODE.itemsize // threads
+    total, c = int(iteration_limit(iterations, seconds, MAX_ITERATIONS)), require_amount("c", c)
+    threads = min(require_whole("threads", threads, 1, 256), total)
+    room = require_whole("megabytes", megabytes, 1, 32_000) * 2**20 // NODE.itemsize // threads
     if game.is_terminal(state):
         return Result(action=None, value=game.utility(state, MAX))
     warm_up(game)
@@ -107,7 +109,8 @@ def _best_child(nodes: Any, node: Any, c: float) -> Any:
     best, top = node.first, np.float32(-1)
     for i in range(node.first, node.first + node.children):
         score = nodes[U(i)].mean + explore * nodes[U(i)].spread
-        best, top = (i if score > top else best), max(score, top)
+        best = i if score > top else best  # With no `if` statement, there is no jump to predict.
+        top = max(score, top)
     return best
 
 

@@ -13,7 +13,8 @@ from numba import njit
 
 from ..game import Game, State
 from ..games import ConnectFour
-from ..search.contract import deadline, root
+from ..guards.limits import deadline
+from ..guards.rules import checked_start
 from .kernels import ONE, ZERO, U, count, fits_64_bits, has_four, inline
 
 TABLE = 2**22  # Entries of 8 bytes.
@@ -28,9 +29,10 @@ def score(game: Game, state: State = None, *, seconds: float | None = 60) -> int
     of best play. Raise TimeoutError after `seconds`; what was learnt is kept for the next call.
     """
     rules, table = _set_up(game)
-    x, o = game.initial if state is None else root(game, state)
+    x, o = game.initial if state is None else checked_start(game, state)
     taken, stop = x | o, deadline(seconds)
-    mine, batch = o if taken.bit_count() & 1 else x, BATCH
+    mine = o if taken.bit_count() & 1 else x
+    batch = BATCH
     while (answer := _solve(rules, table, mine, taken, batch)) == UNFINISHED:
         if perf_counter() > stop:
             raise TimeoutError(

@@ -14,8 +14,9 @@ from zipfile import ZipFile
 import numpy as np
 
 from .._files import FileName, create
+from .._settings import require_whole
 from ..arena.progress import progress
-from ..game import Game, whole
+from ..game import Game
 from ..games import ConnectFour
 from ..games.connect_four import Board
 
@@ -70,7 +71,7 @@ def solve(game: Game, *, megabytes: int = 2000) -> Table:
         raise ValueError(f"fast.solve is for small Connect Four boards, not {game!r}: try solve")
     kind = _key_type(game)
     need = _most_positions(game) * (kind.itemsize + 1) * 1.5 / 1e6
-    if need > whole("megabytes", megabytes, 1):
+    if need > require_whole("megabytes", megabytes, 1):
         raise ValueError(
             f"the table of {game!r} may need {need:,.0f} MB, which is more than megabytes="
             f"{megabytes:,}: use a smaller board, or fast.score for single positions"
@@ -146,9 +147,12 @@ def _distinct(keys: Any) -> Any:
 
 
 def _values(game: ConnectFour, keys: Any, ply: int, below: Any) -> Any:
-    sign, (won, columns) = -1 if ply % 2 else 1, _children(game, keys, ply)
-    best = np.full(len(keys), -1, np.int8) if below else -won.astype(np.int8)  # For the mover.
-    for playable, children in columns if below else ():
+    sign = -1 if ply % 2 else 1
+    won, columns = _children(game, keys, ply)
+    if not below:
+        return -sign * won.astype(np.int8)
+    best = np.full(len(keys), -1, np.int8)  # For the mover.
+    for playable, children in columns:
         scores = sign * below[1][below[0].searchsorted(children)]
         best[playable] = np.maximum(best[playable], scores)
     return sign * best
@@ -161,7 +165,7 @@ def load(path: FileName, *, megabytes: int = 2000) -> Table:
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist()) / 1e6
-        if size > whole("megabytes", megabytes, 1):
+        if size > require_whole("megabytes", megabytes, 1):
             raise ValueError(f"it holds {size:,.0f} MB, which is more than megabytes={megabytes:,}")
         with np.load(path, allow_pickle=False) as file:
             if "format" not in file or str(file["format"]) != FORMAT:

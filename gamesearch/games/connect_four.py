@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
-from ..game import MAX, MIN, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Game, Player
 from . import pictures
-from .text import MAX_SIDE, read_grid, read_numbers
+from .reading import boards
+from .reading.text import MAX_SIDE
 from .tictactoe import lines_of
 
 Board = tuple[int, int]
@@ -22,8 +24,11 @@ class ConnectFour(Game):
     picture = pictures.connect_four
 
     def __init__(self, rows: int = 6, cols: int = 7, k: int = 4) -> None:
-        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
-        self.k = whole("k", k, 1, max(rows, cols))
+        self.rows, self.cols = (
+            require_whole("rows", rows, 1, MAX_SIDE),
+            require_whole("cols", cols, 1, MAX_SIDE),
+        )
+        self.k = require_whole("k", k, 1, max(rows, cols))
         self._bottoms = [self._bit(self.rows - 1, col) for col in range(cols)]
         self._columns = [(bottom << self.rows) - bottom for bottom in self._bottoms]
         self._tops = sum(self._bit(0, col) for col in range(cols))
@@ -75,17 +80,21 @@ class ConnectFour(Game):
 
     def is_terminal(self, state: Board) -> bool:
         x, o = state
-        discs = (x | o).bit_count()
-        return self._has_line(x if discs & 1 else o) or discs == self._size
-
-    def utility(self, state: Board, player: Player) -> float:
-        score = 1 if self._has_line(state[0]) else -1 if self._has_line(state[1]) else 0
-        return score if player is MAX else -score
-
-    def _has_line(self, discs: int) -> bool:
+        played = (x | o).bit_count()
+        if played == self._size:
+            return True
+        discs = x if played & 1 else o  # Only the player who has just moved can have won.
         if self._copies:  # The hottest code in the course tries all four directions at once.
             a, b, c, d = self._copies
             return (discs * a & discs * b & discs * c & discs * d) != 0
+        return self._has_line(discs)
+
+    def utility(self, state: Board, player: Player) -> float:
+        x, o = state
+        score = self._has_line(x) - self._has_line(o)
+        return score if player is MAX else -score
+
+    def _has_line(self, discs: int) -> bool:
         for shifts in self._shifts:
             runs = discs
             for shift in shifts:
@@ -114,9 +123,13 @@ class ConnectFour(Game):
     def grid(self, state: Board) -> list[str]:
         """The rows, top first, as strings of X, O and full stops."""
         x, o = state
-        return [
-            "".join(["X" if x & b else "O" if o & b else "." for b in row]) for row in self._bits
-        ]
+
+        def mark(bit: int) -> str:
+            if x & bit:
+                return "X"
+            return "O" if o & bit else "."
+
+        return ["".join(map(mark, row)) for row in self._bits]
 
     def describe(self, state: Board) -> str:
         return "\n".join(self.grid(state))
@@ -126,40 +139,8 @@ class ConnectFour(Game):
 
     def from_moves(self, text: str) -> Board:
         """The state after a move string such as "4453", whose columns count from 1."""
-        state = self.initial
-        for number, col in enumerate(read_numbers(text, "move", single_digits=self.cols < 10), 1):
-            if not 1 <= col <= self.cols:
-                raise ValueError(f"move {number} is {col}, but columns run from 1 to {self.cols}")
-            if self.is_terminal(state):
-                raise ValueError(f"move {number} comes after the game is over")
-            if col - 1 not in self.actions(state):
-                raise ValueError(f"move {number} is in column {col}, which is full")
-            state = self.result(state, col - 1)
-        return state
+        return boards.connect_four_moves(self, text)
 
     def parse(self, text: str) -> Board:
         """The state in a diagram of X, O and full stops. An impossible one is refused."""
-        discs = {"X": 0, "O": 0, ".": 0}
-        grid = read_grid(text, self.rows, self.cols)
-        for row, marks in enumerate(grid):
-            for col, mark in enumerate(marks):
-                if mark == "." and row and grid[row - 1][col] != ".":
-                    raise ValueError(f"impossible position: row {row}, cell {col + 1} is floating")
-                discs[mark] |= self._bit(row, col)
-        state = discs["X"], discs["O"]
-        if not self._reachable(state):
-            raise ValueError("impossible position: no legal order of moves leads to it")
-        return state
-
-    def _reachable(self, state: Board) -> bool:
-        """Take moves back until the board is empty. One that outlasts the search passes."""
-        stack, seen = [state], {state}
-        while stack and stack[-1] != self.initial and len(seen) < 50_000:
-            x, o = stack.pop()
-            movable = (x if self.player((x, o)) is MIN else o) & ~((x | o) >> 1)
-            for disc in filter(None, (movable & column for column in self._columns)):
-                earlier = x & ~disc, o & ~disc
-                if earlier not in seen and not any(map(self._has_line, earlier)):
-                    seen.add(earlier)
-                    stack.append(earlier)
-        return bool(stack)
+        return boards.connect_four(self, text)

@@ -1,8 +1,9 @@
 """Knight's Isolation."""
 
-from ..game import MAX, MIN, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Game, Player
 from . import pictures
-from .text import MAX_SIDE
+from .reading.text import MAX_SIDE
 
 Cell = tuple[int, int]
 Board = tuple[int, int, int]
@@ -22,7 +23,10 @@ class Isolation(Game):
     picture = pictures.isolation
 
     def __init__(self, rows: int = 9, cols: int = 11) -> None:
-        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
+        self.rows, self.cols = (
+            require_whole("rows", rows, 1, MAX_SIDE),
+            require_whole("cols", cols, 1, MAX_SIDE),
+        )
         self._cells = [divmod(i, self.cols) for i in range(rows * cols)]
         self._reach = [self._jumps(*cell) for cell in self._cells]
         self._reach.append((1 << len(self._cells)) - 1)  # At index UNPLACED: the whole board.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..game import MAX, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, Game, Player
 from . import pictures
-from .text import MAX_SIDE, read_numbers
+from .reading.text import MAX_SIDE, read_numbers
 
 EMPTY, GOLD = 0, 2
 Row = tuple[tuple[int, ...], Player]
@@ -25,8 +26,8 @@ class Ledge(Game):
         if not hasattr(row, "__len__"):
             raise TypeError(f"a row is text like '0121', or a list, not {type(row).__name__}")
         coins = read_numbers(row, "cell") if isinstance(row, str) else row
-        whole("the number of cells", len(coins), 1, MAX_SIDE)
-        cells = tuple(whole(f"cell {i}", coin, EMPTY, GOLD) for i, coin in enumerate(coins))
+        require_whole("the number of cells", len(coins), 1, MAX_SIDE)
+        cells = tuple(require_whole(f"cell {i}", coin, EMPTY, GOLD) for i, coin in enumerate(coins))
         if cells.count(GOLD) != 1:
             raise ValueError(f"a row needs exactly one gold coin (2), not {cells.count(GOLD)}")
         self.initial = (cells, MAX)

@@ -1,6 +1,7 @@
 """Nim with one pile."""
 
-from ..game import MAX, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, Game, Player
 from . import pictures
 
 Pile = tuple[int, Player]
@@ -13,8 +14,8 @@ class Nim(Game):
     picture = pictures.nim
 
     def __init__(self, stones: int = 10, max_take: int = 3) -> None:
-        self.stones = whole("stones", stones, 0)
-        self.max_take = whole("max_take", max_take, 1, 10_000)
+        self.stones = require_whole("stones", stones, 0)
+        self.max_take = require_whole("max_take", max_take, 1, 10_000)
         self.initial = (self.stones, MAX)
 
     def player(self, state: Pile) -> Player:

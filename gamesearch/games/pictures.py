@@ -86,9 +86,10 @@ def isolation(game: Any, state: State) -> list[Shape]:
         if mark in knights:
             shapes.append(Text(col, row, knights[mark], size=1, colour=COLOURS[mark], key=mark))
     targets = game.actions(state)
-    for row, col, _ in cells(grid) if len(targets) <= 8 else ():
-        if (row, col) in targets:
-            shapes.append(Circle(col, row, 0.13, fill="sky", outline="none"))
+    if len(targets) <= 8:
+        for row, col, _ in cells(grid):
+            if (row, col) in targets:
+                shapes.append(Circle(col, row, 0.13, fill="sky", outline="none"))
     return shapes + coordinates(game.rows, game.cols)
 
 

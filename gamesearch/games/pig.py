@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..game import CHANCE, MAX, MIN, Game, Player, whole
+from .._settings import require_whole
+from ..game import CHANCE, MAX, MIN, Game, Player
 from . import pictures
 
 DIE = tuple((face, 1 / 6) for face in range(1, 7))
@@ -27,7 +28,7 @@ class Pig(Game):
     picture = pictures.pig
 
     def __init__(self, goal: int = 100) -> None:
-        self.goal = whole("goal", goal, 1)
+        self.goal = require_whole("goal", goal, 1)
 
     def player(self, state: Turn) -> Player:
         return CHANCE if state.rolling else state.mover

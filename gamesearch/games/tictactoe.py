@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
-from ..game import MAX, MIN, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Game, Player
 from . import pictures
-from .text import MAX_SIDE, read_grid
+from .reading import boards
+from .reading.text import MAX_SIDE
 
 Cell = tuple[int, int]
 
@@ -27,8 +29,11 @@ class TicTacToe(Game):
     picture = pictures.tictactoe
 
     def __init__(self, rows: int = 3, cols: int = 3, k: int = 3) -> None:
-        self.rows, self.cols = whole("rows", rows, 1, MAX_SIDE), whole("cols", cols, 1, MAX_SIDE)
-        self.k = whole("k", k, 1, max(rows, cols))
+        self.rows, self.cols = (
+            require_whole("rows", rows, 1, MAX_SIDE),
+            require_whole("cols", cols, 1, MAX_SIDE),
+        )
+        self.k = require_whole("k", k, 1, max(rows, cols))
         self.initial = "." * (rows * cols)
         self._cells = [divmod(i, self.cols) for i in range(rows * cols)]
 
@@ -70,12 +75,4 @@ class TicTacToe(Game):
 
     def parse(self, text: str) -> str:
         """The state in a diagram such as "XX. OO. X..". An impossible one is refused."""
-        state = "".join(read_grid(text, self.rows, self.cols))
-        last, other = "OX" if self.player(state) is MAX else "XO"
-        cells = range(len(state))
-        wins = [set(cells[line]) for line in self._slices if state[line] == last * self.k]
-        if self._has_line(state, other):
-            raise ValueError(f"impossible position: {last} moved after {other} had won")
-        if wins and not set.intersection(*wins):
-            raise ValueError(f"impossible position: {last} played on after winning")
-        return state
+        return boards.tictactoe(self, text)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any
 
-from ..game import MAX, MIN, Game, Player, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Game, Player
+from .reading.tree_text import TreeReader
 from .tree_nodes import MAX_NESTING, MAX_NODES, Subtree, build
-from .tree_text import TreeReader
 
 
 class TreeGame(Game):
@@ -37,7 +38,7 @@ class TreeGame(Game):
     @classmethod
     def uniform(cls, leaves: Iterable[float], branching: int) -> "TreeGame":
         """The tree with these leaves, left to right, and `branching` children at every node."""
-        whole("branching", branching, 2)
+        require_whole("branching", branching, 2)
         level: list[Any] = list(leaves)
         number = len(level)
         while len(level) != 1:
@@ -49,7 +50,9 @@ class TreeGame(Game):
     @classmethod
     def random(cls, branching: int, depth: int, *, seed: int | None = None) -> "TreeGame":
         """A uniform tree whose n leaves are the numbers 1 to n, shuffled."""
-        number = whole("branching", branching, 2) ** whole("depth", depth, 0, MAX_NESTING)
+        number = require_whole("branching", branching, 2) ** require_whole(
+            "depth", depth, 0, MAX_NESTING
+        )
         if number > MAX_NODES:
             raise ValueError(f"{branching}^{depth} leaves pass the limit of {MAX_NODES:,} nodes")
         return cls.uniform(Random(seed).sample(range(1, number + 1), number), branching)

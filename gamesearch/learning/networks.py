@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from ..game import MAX, MIN, Action, Game, State, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Action, Game, State
 from ..games import ConnectFour, TicTacToe
 
 Encode = Callable[[Game, State], Any]
@@ -56,7 +57,7 @@ class Network:
             raise ValueError("there are no states to learn from")
         inputs = self._inputs(states)
         with threadpool_limits(1):  # On matrices this small, more threads only get in the way.
-            for _ in range(whole("epochs", epochs, 1)):
+            for _ in range(require_whole("epochs", epochs, 1)):
                 self._epoch(inputs, targets())
 
     def _outputs(self, states: Sequence[State]) -> Any:

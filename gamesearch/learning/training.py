@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from .._settings import require_amount, require_whole
 from ..arena import agent, progress
 from ..arena.agents import Agent
 from ..arena.match import random_opening
-from ..game import CHANCE, MAX, Action, Game, Result, State, whole
-from ..search.contract import amount, roll
+from ..game import CHANCE, MAX, Action, Game, Result, State
+from ..search.playouts import roll
 from .networks import Encode, PolicyNetwork, ValueNetwork, encode_board
 from .puct import PUCT
 
@@ -26,7 +27,7 @@ class Generation:
     def agent(self, iterations: int = 50, temperature: float = 0) -> Agent:
         """PUCT with these networks. Moves are drawn in proportion to visits^(1/temperature),
         so 0 is the strongest, and higher is easier."""
-        amount("temperature", temperature)
+        require_amount("temperature", temperature)
         networks = {"policy": self.policy, "value": self.value}
         return agent(_tempered, iterations=iterations, temperature=temperature, **networks)
 
@@ -64,9 +65,9 @@ def self_play(
     policy = PolicyNetwork(game, hidden, encode=encode, actions=actions, seed=seed)
     value, rng = ValueNetwork(game, hidden, encode=encode, seed=seed), Random(seed)
     history = [deepcopy(Generation(policy, value))]
-    recent: deque[list[Any]] = deque(maxlen=5 * whole("games", games, 1))
+    recent: deque[list[Any]] = deque(maxlen=5 * require_whole("games", games, 1))
     try:
-        for _ in progress(range(whole("generations", generations, 0)), "generations"):
+        for _ in progress(range(require_whole("generations", generations, 0)), "generations"):
             for _ in range(games):
                 start = game.play(random_opening(game, rng.randint(0, opening), rng))
                 recent.append(_episode(game, start, Generation(policy, value), iterations, rng))

@@ -2,11 +2,12 @@
 
 from math import inf
 
-from ..game import MAX, MIN, Evaluate, Game, Order, Result, State
-from .contract import Choice, horizon, moves, root, searcher, wrong_player
+from ..game import MAX, MIN, Choice, Evaluate, Game, Order, Result, State
+from ..guards.limits import checked_guess, depth_limit
+from ..guards.rules import checked_start, explains_errors, moves, wrong_player
 
 
-@searcher
+@explains_errors
 def alphabeta(
     game: Game,
     state: State = None,
@@ -20,7 +21,8 @@ def alphabeta(
     Below the root a value is exact only if alpha < v < beta. If v <= alpha the true value is
     at most v, and if v >= beta it is at least v (fail-soft, cutting on equality).
     """
-    limit, guess = horizon(game, depth, evaluate)
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
 
     def value(state: State, alpha: float, beta: float, depth: float) -> Choice:
         if game.is_terminal(state):
@@ -58,5 +60,5 @@ def alphabeta(
             beta = min(beta, v)
         return v, best
 
-    v, best = value(root(game, state), -inf, inf, limit)
+    v, best = value(checked_start(game, state), -inf, inf, limit)
     return Result(action=best, value=v)

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from math import inf
 from time import perf_counter
+from typing import NamedTuple
 
-from ..game import MAX, MIN, Action, Evaluate, Game, Order, Result, State
-from .assumptions import stray_utility
-from .contract import Choice, deadline, horizon, moves, root, searcher, wrong_player
+from ..game import MAX, Action, Choice, Evaluate, Game, Order, Result, State
+from ..guards.assumptions import stray_utility
+from ..guards.limits import checked_guess, deadline, depth_limit
+from ..guards.rules import checked_start, explains_errors, mover, moves
 
 
-@searcher
+@explains_errors
 def iterative_deepening(
     game: Game,
     state: State = None,
@@ -44,38 +46,60 @@ def deepen(
 
     Depth 1 always finishes. `table=False` turns the transposition table off.
     """
-    stop, state = deadline(seconds), root(game, state)
-    limit, guess = horizon(game, depth, evaluate)
+    stop, state = deadline(seconds), checked_start(game, state)
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
     search = TableSearch(game, guess, order, table)
-    for d in count(1):
-        try:
-            v, best = search.run(state, d, stop if d > 1 else inf)
-        except OutOfTime:
-            return  # A half-finished depth has not seen every move, so discard it.
-        yield Result(action=best, value=v)
-        if d == limit or is_best_possible(game, state, v) or not search.guessed:
-            return
 
+    def results() -> Iterator[Result]:
+        for depth in count(1):
+            try:
+                v, best = search.run(state, depth, stop if depth > 1 else inf)
+            except OutOfTime:
+                return  # A half-finished depth has not seen every move, so discard it.
+            yield Result(action=best, value=v)
+            if depth == limit or is_certain(v):
+                return
 
-def is_best_possible(game: Game, state: State, v: float) -> bool:
-    """Whether one player has been shown a result that nothing could improve on."""
-    return v in game.utility_range and stray_utility(game, state) is None
+    def is_certain(v: float) -> bool:
+        """Whether the last depth needed no guess, or found a win that nothing could improve."""
+        is_a_win = v in game.utility_range and stray_utility(game, state) is None
+        return is_a_win or not search.guessed
+
+    yield from results()
 
 
 class OutOfTime(Exception):
     """Unwinds the recursion when the clock runs out."""
 
 
+class Entry(NamedTuple):
+    """What the table knows of a state: its true value lies from `lower` to `upper`."""
+
+    lower: float
+    upper: float
+
+
+def entry_for(v: float, alpha: float, beta: float) -> Entry:
+    """What it means that a search with this window returned v."""
+    if v <= alpha:
+        return Entry(lower=-inf, upper=v)
+    if v >= beta:
+        return Entry(lower=v, upper=inf)
+    return Entry(lower=v, upper=v)
+
+
 class TableSearch:
     """Alpha-beta that remembers best moves between depths, and values within one."""
 
     def __init__(self, game: Game, guess: Evaluate, order: Order | None, table: bool) -> None:
-        self.game, self.guess, self.order, self.use_table = game, guess, order, table
+        self.game, self.guess, self.order = game, guess, order
+        self.use_table = table
         self.best: dict[State, Action] = {}
 
-    @searcher
+    @explains_errors
     def run(self, state: State, depth: int, stop: float) -> Choice:
-        self.table: dict[tuple[State, int], tuple[float, float]] = {}
+        self.table: dict[tuple[State, int], Entry] = {}
         self.stop, self.guessed = stop, False
         v = self.value(state, -inf, inf, depth)
         return v, self.best.get(state)
@@ -88,36 +112,45 @@ class TableSearch:
         if depth == 0:
             self.guessed = True
             return self.guess(self.game, state)
-        if (state, depth) in self.table:
-            lower, upper = self.table[state, depth]  # The true value lies between these.
-            if lower >= beta or lower == upper:
-                return lower
-            if upper <= alpha:
-                return upper
-        v, self.best[state] = self.choose(state, alpha, beta, depth)
+        if entry := self.table.get((state, depth)):
+            if entry.lower >= beta or entry.lower == entry.upper:
+                return entry.lower
+            if entry.upper <= alpha:
+                return entry.upper
+        search = self.max_value if mover(self.game, state) is MAX else self.min_value
+        v, self.best[state] = search(state, alpha, beta, depth)
         if self.use_table:
-            self.table[state, depth] = (v if v > alpha else -inf, v if v < beta else inf)
+            self.table[state, depth] = entry_for(v, alpha, beta)
         return v
 
+    def max_value(self, state: State, alpha: float, beta: float, depth: int) -> Choice:
+        actions = self.ordered(state)
+        v, best = -inf, actions[0]
+        for action in actions:
+            score = self.value(self.game.result(state, action), alpha, beta, depth - 1)
+            if score > v:
+                v, best = score, action
+            if v >= beta:
+                break
+            alpha = max(alpha, v)
+        return v, best
+
+    def min_value(self, state: State, alpha: float, beta: float, depth: int) -> Choice:
+        actions = self.ordered(state)
+        v, best = inf, actions[0]
+        for action in actions:
+            score = self.value(self.game.result(state, action), alpha, beta, depth - 1)
+            if score < v:
+                v, best = score, action
+            if v <= alpha:
+                break
+            beta = min(beta, v)
+        return v, best
+
     def ordered(self, state: State) -> Sequence[Action]:
+        """The moves, beginning with the one that was best here last time."""
         actions = moves(self.game, state, self.order)
         if state not in self.best:
             return actions
         first = self.best[state]
         return [first, *(action for action in actions if action != first)]
-
-    def choose(self, state: State, alpha: float, beta: float, depth: int) -> Choice:
-        player = self.game.player(state)
-        if player not in (MAX, MIN):
-            raise wrong_player(player)
-        actions = self.ordered(state)
-        v, best = -inf if player is MAX else inf, actions[0]
-        for action in actions:
-            score = self.value(self.game.result(state, action), alpha, beta, depth - 1)
-            if player is MAX and score > v:
-                v, best, alpha = score, action, max(alpha, score)
-            elif player is MIN and score < v:
-                v, best, beta = score, action, min(beta, score)
-            if alpha >= beta:
-                break
-        return v, best

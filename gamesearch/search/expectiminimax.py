@@ -1,11 +1,12 @@
 """Expectiminimax: minimax with dice."""
 
-from ..game import CHANCE, MAX, MIN, Evaluate, Game, Result, State
-from .assumptions import defined
-from .contract import Choice, horizon, moves, outcomes, root, searcher, wrong_player
+from ..game import CHANCE, MAX, MIN, Choice, Evaluate, Game, Result, State, best_for
+from ..guards.assumptions import defined
+from ..guards.limits import checked_guess, depth_limit
+from ..guards.rules import checked_start, explains_errors, moves, outcomes, wrong_player
 
 
-@searcher
+@explains_errors
 def expectiminimax(
     game: Game, state: State = None, *, depth: int | None = None, evaluate: Evaluate | None = None
 ) -> Result:
@@ -13,7 +14,8 @@ def expectiminimax(
 
     Chance uses no depth: the dice are always rolled before `evaluate` is asked.
     """
-    limit, guess = horizon(game, depth, evaluate)
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
 
     def value(state: State, depth: float) -> Choice:
         if game.is_terminal(state):
@@ -39,8 +41,7 @@ def expectiminimax(
         for action in moves(game, state):
             score, _ = value(game.result(state, action), depth - 1)
             choices.append((defined(score), action))
-        best = max if game.player(state) is MAX else min
-        return best(choices, key=lambda choice: choice[0])
+        return best_for(game.player(state), choices)
 
-    v, best = value(root(game, state), limit)
+    v, best = value(checked_start(game, state), limit)
     return Result(action=best, value=defined(v))

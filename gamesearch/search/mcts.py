@@ -1,19 +1,21 @@
 """Monte Carlo tree search with the UCB1 rule: UCT (Kocsis and Szepesvári, 2006)."""
 
 from collections.abc import Callable, Iterator
-from math import inf, isfinite, log, sqrt
+from math import inf, log, sqrt
 from random import Random
 from time import perf_counter
 from typing import Any
 
+from .._settings import require_amount, require_one_of
 from ..game import CHANCE, MAX, Action, Game, Result, State
-from .assumptions import require_equal_states, require_true_range
-from .contract import amount, budget, deadline, moves, roll, root, searcher
+from ..guards.assumptions import require_finite_range, require_provable
+from ..guards.limits import deadline, iteration_limit
+from ..guards.rules import checked_start, explains_errors, moves, require_legal
+from .final_move import RANKINGS, final_choice, top_up
 from .mcts_tree import Node, Step
+from .playouts import Playout, ProvingPlayout, roll
 from .proofs import Proofs
 
-LONGEST_PLAYOUT = 1_000_000
-ENDLESS = f"a playout passed {LONGEST_PLAYOUT:,} moves: the game must end"
 Rollout = Callable[[Game, State, Random], Action]
 
 
@@ -35,7 +37,9 @@ def uct(
 
 def ucb1(mean: float, parent_visits: int, visits: int, c: float) -> float:
     """An optimistic estimate of a move: its mean reward, plus a bonus for being little tried."""
-    return mean + c * sqrt(log(parent_visits) / visits) if visits else inf
+    if visits == 0:
+        return inf
+    return mean + c * sqrt(log(parent_visits) / visits)
 
 
 class MCTS:
@@ -59,46 +63,38 @@ class MCTS:
         final: str = "visits",
         rollout: Rollout | None = None,
     ) -> None:
-        self.root = Node(game, root(game, state))
-        self.low, self.high = game.utility_range
-        if not (isfinite(self.high - self.low) and self.low < self.high):
-            raise ValueError(f"UCB1 needs a finite utility_range, not {game.utility_range}")
-        if expansion not in ("one", "all"):
-            raise ValueError(f"expansion must be 'one' or 'all', not {expansion!r}")
-        if final not in ("visits", "mean", "equal"):
-            raise ValueError(f"final must be 'visits', 'mean' or 'equal', not {final!r}")
+        self.game = game
+        self.root = Node(game, checked_start(game, state))
+        self.low, self.high = require_finite_range(game, "UCB1")
+        self.c = require_amount("c", c)
+        self.rng = Random(seed)
+        self.expansion = require_one_of("expansion", expansion, ("one", "all"))
+        self.final = require_one_of("final", final, RANKINGS)
+        self.rollout = rollout
+        self.prove, self.proofs = prove, Proofs(game)
         if prove:
-            require_equal_states(game, self.root.state, "prove=True")
-            require_true_range(game, self.root.state, "prove=True")
-        self.game, self.c, self.rng, self.proofs = game, amount("c", c), Random(seed), Proofs(game)
-        self.prove, self.expansion, self.final, self.rollout = prove, expansion, final, rollout
+            require_provable(game, self.root.state)
+
+    # The four phases.
 
     def select(self, node: Node) -> Node:
-        """Descend to a node that has an untried action, or that ends the game."""
-        while node.children and not node.untried and not self.proven(node):
+        """Descend to a node that has an untried action, or whose result is settled."""
+        while node.fully_expanded and not self.is_settled(node):
             node = self.choose(node)
         return node
 
     def expand(self, node: Node) -> Node:
         """Grow the tree below the node if it can grow, and return where the playout starts."""
-        if not node.untried or self.proven(node) or (node.parent and node.visits == 0):
+        if node.fully_expanded or self.is_settled(node):
             return node
-        if self.expansion == "one" and node.player is not CHANCE:
-            return self.add_child(node)
-        while node.untried:
-            self.add_child(node)
-        return self.choose(node)
+        return self.grow(node)
 
     def simulate(self, node: Node) -> float:
-        """Play from the node to the end, leaving the tree alone, and return MAX's utility."""
-        if self.prove:
-            return self.simulate_and_prove(node)
-        game, state = self.game, node.state
-        for _ in range(LONGEST_PLAYOUT):
-            if game.is_terminal(state):
-                return game.utility(state, MAX)
-            state = game.result(state, self.playout_move(state))
-        raise ValueError(ENDLESS)
+        """Play on from the node, leaving the tree alone, and return MAX's utility."""
+        playout = self.start_playout(node.state)
+        while not playout.over:
+            playout.play(self.playout_move(playout.state))
+        return playout.utility()
 
     def backpropagate(self, node: Node, utility: float) -> None:
         """Count the playout at the node and each ancestor, from that node's own side."""
@@ -106,6 +102,24 @@ class MCTS:
         for visited in node.lineage():
             visited.visits += 1
             visited.total += reward if visited.side is MAX else 1 - reward
+
+    def choose(self, node: Node) -> Node:
+        """The child to descend to. Dice are rolled, and a player takes the highest score."""
+        if node.player is CHANCE:
+            return node.child(roll(self.game, node.state, self.rng))
+        return max(self.candidates(node), key=lambda child: self.score(node, child))
+
+    def score(self, parent: Node, child: Node) -> float:
+        return ucb1(child.mean, parent.visits, child.visits, self.c)
+
+    def add_child(self, node: Node) -> Node:
+        """Turn one untried action, drawn at random, into a child."""
+        action = node.untried.pop(self.rng.randrange(len(node.untried)))
+        child = Node(self.game, self.game.result(node.state, action), node, action)
+        node.children.append(child)
+        return child
+
+    # Running them.
 
     def steps(self, start: Node | None = None) -> Iterator[Step]:
         """Search from the root, yielding after each phase. It ends if the root is proven."""
@@ -125,93 +139,29 @@ class MCTS:
             if start.state in self.proofs:
                 return
 
-    def choose(self, node: Node) -> Node:
-        """The child to descend to: a roll of the dice, or the highest score not yet proven."""
-        if node.player is CHANCE:
-            outcome = roll(self.game, node.state, self.rng)
-            return next(child for child in node.children if child.action == outcome)
-        return max(self.unproven(node), key=lambda child: self.score(node, child))
-
-    def score(self, parent: Node, child: Node) -> float:
-        return ucb1(child.mean, parent.visits, child.visits, self.c)
-
-    def add_child(self, node: Node) -> Node:
-        action = node.untried.pop(self.rng.randrange(len(node.untried)))
-        node.children.append(Node(self.game, self.game.result(node.state, action), node, action))
-        return node.children[-1]
-
-    def playout_move(self, state: State) -> Action:
-        if self.game.player(state) is CHANCE:
-            return roll(self.game, state, self.rng)
-        actions = moves(self.game, state)
-        if self.rollout is None:
-            return actions[int(self.rng.random() * len(actions))]
-        if (action := self.rollout(self.game, state, self.rng)) not in actions:
-            raise ValueError(f"rollout returned {action!r}, which is not a legal action")
-        return action
-
-    def simulate_and_prove(self, node: Node) -> float:
-        """A playout that stops at a proven state, and then proves what it can of its own line."""
-        line = [node.state]
-        while not self.game.is_terminal(line[-1]) and line[-1] not in self.proofs:
-            line.append(self.game.result(line[-1], self.playout_move(line[-1])))
-            if len(line) > LONGEST_PLAYOUT:
-                raise ValueError(ENDLESS)
-        end = line[-1]
-        if unproven := self.proofs.learn(line):
-            self.proofs.dig(unproven[-1])
-        return self.proofs[end][0]
-
-    def proven(self, node: Node) -> bool:
-        return self.prove and self.proofs.settle(node.state)
-
-    def unproven(self, node: Node) -> list[Node]:
-        if not self.prove:
-            return node.children
-        return [child for child in node.children if child.state not in self.proofs]
-
-    @searcher
+    @explains_errors
     def run(self, *, iterations: int | None = None, seconds: float | None = None) -> Result:
         """Search further, for at least one iteration and until either budget is spent."""
-        left, stop = budget(iterations, seconds), deadline(seconds)
-        pause = deadline(seconds / 2) if seconds and self.final == "equal" else stop
-        for step in self.steps() if self.root.player else ():
-            if step.phase == "backpropagation":
-                left -= 1
-                if left == 0 or perf_counter() >= pause:
-                    break
-        if self.final == "equal" and self.root.player not in (None, CHANCE):
-            self.top_up(stop)
+        limit, stop = iteration_limit(iterations, seconds), deadline(seconds)
+        if self.root.player is None:
+            return self.result()
+        if self.final == "equal":  # Half of the time is kept for topping up.
+            self._iterate(limit, deadline(seconds and seconds / 2))
+            if self.root.player is not CHANCE:
+                top_up(self, stop)
+        else:
+            self._iterate(limit, stop)
         return self.result()
 
-    def top_up(self, stop: float) -> None:
-        """Give every move at the root as many visits as the most visited one has."""
-        while self.root.untried:
-            self.add_child(self.root)
-        most = max(child.visits for child in self.root.children)
-        while not self.proven(self.root) and perf_counter() < stop:
-            child = min(self.unproven(self.root), key=lambda child: child.visits)
-            if child.visits >= most:
+    def _iterate(self, limit: float, stop: float) -> None:
+        ends = (step for step in self.steps() if step.phase == "backpropagation")
+        for done, _ in enumerate(ends, 1):
+            if done == limit or perf_counter() >= stop:
                 return
-            next(step for step in self.steps(child) if step.phase == "backpropagation")
 
     def result(self) -> Result:
         """The best action so far, with its value for MAX in the game's own units."""
-        top = self.root
-        if top.player is None:
-            return Result(action=None, value=self.game.utility(top.state, MAX))
-        if self.proven(top):
-            return Result(action=self.proofs[top.state][1], value=self.proofs[top.state][0])
-        if top.player is CHANCE:
-            return Result(action=None, value=self.estimate(top))
-        ranked = sorted(self.unproven(top), key=lambda child: (child.visits > 0, child.mean))
-        if self.final == "visits":
-            ranked.sort(key=lambda child: child.visits)
-        choices = [(self.estimate(child), child.action) for child in ranked[-1:]]
-        choices = choices or [(self.estimate(top), top.untried[0])]
-        if self.prove:  # A proven draw may beat the best guess.
-            choices += self.proofs.known(top.state, self.game.actions(top.state))
-        value, action = (max if top.player is MAX else min)(choices, key=lambda choice: choice[0])
+        value, action = final_choice(self)
         return Result(action=action, value=value)
 
     def estimate(self, node: Node) -> float:
@@ -221,10 +171,49 @@ class MCTS:
 
     def advance(self, state: State) -> None:
         """Make `state` the root, keeping its subtree if the tree has one."""
-        nodes = [self.root]
-        for node in nodes:  # Breadth first: the list grows as it is read.
-            if node.state == state:
-                self.root, node.parent = node, None
-                return
-            nodes += node.children
-        self.root = Node(self.game, state)
+        kept = (node for node in self.root.subtree() if node.state == state)
+        self.root = next(kept, None) or Node(self.game, state)
+        self.root.parent = None
+
+    # Where the options come in.
+
+    def is_settled(self, node: Node) -> bool:
+        """Whether the node's result is known, because the game is over there or by a proof."""
+        return node.player is None or self.proven(node)
+
+    def proven(self, node: Node) -> bool:
+        return self.prove and self.proofs.settle(node.state)
+
+    def candidates(self, node: Node) -> list[Node]:
+        """The children that are worth a visit: all of them, less any that are proven."""
+        if not self.prove:
+            return node.children
+        return [child for child in node.children if child.state not in self.proofs]
+
+    def grow(self, node: Node) -> Node:
+        """Add one child, or all of them. A node has its own playout before it has children."""
+        if node.visits == 0 and node.parent:
+            return node
+        if self.expansion == "one" and node.player is not CHANCE:
+            return self.add_child(node)
+        while node.untried:
+            self.add_child(node)
+        return self.choose(node)
+
+    def start_playout(self, state: State) -> Playout:
+        if self.prove:
+            return ProvingPlayout(self.game, state, self.proofs)
+        return Playout(self.game, state)
+
+    def playout_move(self, state: State) -> Action:
+        """A roll of the dice, a random action, or the choice of `rollout`."""
+        if self.game.player(state) is CHANCE:
+            return roll(self.game, state, self.rng)
+        actions = moves(self.game, state)
+        if self.rollout is None:
+            return actions[int(self.rng.random() * len(actions))]
+        return require_legal("rollout", self.rollout(self.game, state, self.rng), actions)
+
+    # Released lessons showed these two names, so students' subclasses may call them.
+    unproven = candidates
+    simulate_and_prove = simulate

@@ -1,9 +1,10 @@
 """The tree that Monte Carlo tree search grows, and the record of one phase."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..game import CHANCE, MAX, MIN, Action, Game, Player, State
-from .contract import moves, outcomes, wrong_player
+from ..guards.rules import moves, outcomes, wrong_player
 
 
 class Node:
@@ -27,13 +28,33 @@ class Node:
             self.untried = [outcome for outcome, _ in outcomes(game, state)]
         elif not game.is_terminal(state):
             raise wrong_player(self.player)
-        chooser = parent.side if parent and parent.player is CHANCE else (parent or self).player
-        self.side: Player = MIN if chooser is MIN else MAX
+        self.side = self._chooser()
+
+    def _chooser(self) -> Player:
+        if self.parent is None:  # Nobody chose the root, so it takes the side of its own player.
+            return MIN if self.player is MIN else MAX
+        if self.parent.player is CHANCE:  # A roll belongs to whoever chose to roll.
+            return self.parent.side
+        return MIN if self.parent.player is MIN else MAX
+
+    @property
+    def fully_expanded(self) -> bool:
+        return not self.untried
 
     @property
     def mean(self) -> float:
         """Q: the average reward for `side`, or 0 before the first visit."""
         return self.total / self.visits if self.visits else 0.0
+
+    def child(self, action: Action) -> "Node":
+        return next(child for child in self.children if child.action == action)
+
+    def subtree(self) -> Iterator["Node"]:
+        """This node and all below it, a level at a time."""
+        level = [self]
+        while level:
+            yield from level
+            level = [child for node in level for child in node.children]
 
     def lineage(self) -> list["Node"]:
         """This node, its parent, and so on up to the root."""

@@ -2,11 +2,12 @@
 
 from math import inf
 
-from ..game import MAX, MIN, Evaluate, Game, Result, State
-from .contract import Choice, horizon, moves, root, searcher, wrong_player
+from ..game import MAX, MIN, Choice, Evaluate, Game, Result, State
+from ..guards.limits import checked_guess, depth_limit
+from ..guards.rules import checked_start, explains_errors, moves, wrong_player
 
 
-@searcher
+@explains_errors
 def minimax(
     game: Game, state: State = None, *, depth: int | None = None, evaluate: Evaluate | None = None
 ) -> Result:
@@ -14,7 +15,8 @@ def minimax(
 
     With `depth`, stop after that many moves and trust `evaluate(game, state)` there.
     """
-    limit, guess = horizon(game, depth, evaluate)
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
 
     def value(state: State, depth: float) -> Choice:
         if game.is_terminal(state):
@@ -46,5 +48,5 @@ def minimax(
                 v, best = score, action
         return v, best
 
-    v, best = value(root(game, state), limit)
+    v, best = value(checked_start(game, state), limit)
     return Result(action=best, value=v)

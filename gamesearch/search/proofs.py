@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..game import CHANCE, MAX, Action, Game, State, branches
-from .contract import Choice, moves, outcomes
+from ..game import CHANCE, MAX, Action, Choice, Game, Player, State, best_for, branches
+from ..guards.rules import moves, outcomes
 
 
 class Proofs(dict[State, Choice]):
@@ -37,25 +37,40 @@ class Proofs(dict[State, Choice]):
         return state in self
 
     def deduce(self, state: State) -> Choice | None:
-        game = self.game
-        if game.is_terminal(state):
-            return game.utility(state, MAX), None
-        if game.player(state) is CHANCE:
-            odds = dict(outcomes(game, state))
-            known = self.known(state, odds)
-            return (sum(v * odds[o] for v, o in known), None) if len(known) == len(odds) else None
-        better, actions = max if game.player(state) is MAX else min, moves(game, state)
+        """The state's exact value, if it follows from what is proven of its children."""
+        if self.game.is_terminal(state):
+            return self.game.utility(state, MAX), None
+        player = self.game.player(state)
+        if player is CHANCE:
+            return self.deduce_average(state)
+        actions = moves(self.game, state)
         known = self.known(state, actions)
-        best = better(known, key=lambda choice: choice[0], default=None)
-        # One winning move proves a win. Anything less needs every move proven.
-        won = best and best[0] == better(game.utility_range)
-        return best if won or len(known) == len(actions) else None
+        if not known:
+            return None
+        value, action = best_for(player, known)
+        if value == self.win_for(player) or len(known) == len(actions):
+            return value, action
+        return None
+
+    def deduce_average(self, state: State) -> Choice | None:
+        odds = dict(outcomes(self.game, state))
+        known = self.known(state, odds)
+        if len(known) < len(odds):
+            return None
+        return sum(value * odds[outcome] for value, outcome in known), None
+
+    def win_for(self, player: Player) -> float:
+        low, high = self.game.utility_range
+        return high if player is MAX else low
 
     def known(self, state: State, actions: Iterable[Action]) -> list[Choice]:
         """The value of each of these actions that leads to a proven or finished state."""
-        children = [(self.game.result(state, action), action) for action in actions]
-        return [
-            (self[child][0], action)
-            for child, action in children
-            if child in self or (self.game.is_terminal(child) and self.settle(child))
-        ]
+        choices = []
+        for action in actions:
+            child = self.game.result(state, action)
+            if child not in self and self.game.is_terminal(child):
+                self.settle(child)
+            if child in self:
+                value, _ = self[child]
+                choices.append((value, action))
+        return choices

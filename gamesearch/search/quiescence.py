@@ -1,13 +1,15 @@
 """Quiescence search: do not stop to evaluate in the middle of a fight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf
 
-from ..game import MAX, MIN, Action, Evaluate, Game, Order, Result, State, whole
-from .contract import Choice, horizon, moves, root, searcher, wrong_player
+from .._settings import require_whole
+from ..game import MAX, Choice, Evaluate, Game, Order, Result, State
+from ..guards.limits import checked_guess, depth_limit
+from ..guards.rules import checked_start, explains_errors, mover, moves
 
 
-@searcher
+@explains_errors
 def quiescence(
     game: Game,
     state: State = None,
@@ -25,42 +27,72 @@ def quiescence(
     Where `extend(game, state)` is true, as in check, all moves are searched and use no depth.
     No line goes more than `extra` moves beyond `depth`.
     """
-    limit, guess = horizon(game, depth, evaluate)
-    longest = limit + whole("extra", extra, 0)
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
+    longest = limit + require_whole("extra", extra, 0)
 
     def value(state: State, alpha: float, beta: float, depth: float, ply: int) -> Choice:
         if game.is_terminal(state):
             return game.utility(state, MAX), None
         if ply == longest:
             return guess(game, state), None
-        player = game.player(state)
-        if player not in (MAX, MIN):
-            raise wrong_player(player)
-        forced = extend is not None and extend(game, state)
-        if depth > 0 or forced:
-            v, actions = -inf if player is MAX else inf, moves(game, state, order)
-        else:
-            v, actions = guess(game, state), list(unquiet(game, state))  # Stand pat, or fight on.
-        return improve(state, v, actions, alpha, beta, depth if forced else depth - 1, ply)
+        if extend and extend(game, state):
+            depth += 1  # A forced reply is free.
+        if mover(game, state) is MAX:
+            if depth == 0:
+                return quiet_max(state, alpha, beta, ply), None
+            return max_value(state, alpha, beta, depth, ply)
+        if depth == 0:
+            return quiet_min(state, alpha, beta, ply), None
+        return min_value(state, alpha, beta, depth, ply)
 
-    def improve(
-        state: State,
-        v: float,
-        actions: Sequence[Action],
-        alpha: float,
-        beta: float,
-        depth: float,
-        ply: int,
-    ) -> Choice:
-        maximising, best = game.player(state) is MAX, actions[0] if actions else None
-        for action in actions:
-            alpha, beta = (max(alpha, v), beta) if maximising else (alpha, min(beta, v))
-            if alpha >= beta:
+    def quiet_max(state: State, alpha: float, beta: float, ply: int) -> float:
+        v = guess(game, state)  # Stand pat: MAX need not make an unquiet move.
+        if v >= beta:
+            return v  # Even that is more than MIN will allow.
+        for action in unquiet(game, state):
+            alpha = max(alpha, v)
+            score, _ = value(game.result(state, action), alpha, beta, 0, ply + 1)
+            v = max(v, score)
+            if v >= beta:
                 break
-            score, _ = value(game.result(state, action), alpha, beta, depth, ply + 1)
-            if score > v if maximising else score < v:
+        return v
+
+    def quiet_min(state: State, alpha: float, beta: float, ply: int) -> float:
+        v = guess(game, state)  # Stand pat: MIN need not make an unquiet move.
+        if v <= alpha:
+            return v  # Even that is less than MAX will accept.
+        for action in unquiet(game, state):
+            beta = min(beta, v)
+            score, _ = value(game.result(state, action), alpha, beta, 0, ply + 1)
+            v = min(v, score)
+            if v <= alpha:
+                break
+        return v
+
+    def max_value(state: State, alpha: float, beta: float, depth: float, ply: int) -> Choice:
+        actions = moves(game, state, order)
+        v, best = -inf, actions[0]
+        for action in actions:
+            score, _ = value(game.result(state, action), alpha, beta, depth - 1, ply + 1)
+            if score > v:
                 v, best = score, action
+            if v >= beta:
+                break
+            alpha = max(alpha, v)
         return v, best
 
-    v, best = value(root(game, state), -inf, inf, limit, 0)
+    def min_value(state: State, alpha: float, beta: float, depth: float, ply: int) -> Choice:
+        actions = moves(game, state, order)
+        v, best = inf, actions[0]
+        for action in actions:
+            score, _ = value(game.result(state, action), alpha, beta, depth - 1, ply + 1)
+            if score < v:
+                v, best = score, action
+            if v <= alpha:
+                break
+            beta = min(beta, v)
+        return v, best
+
+    v, best = value(checked_start(game, state), -inf, inf, limit, 0)
     return Result(action=best, value=v)

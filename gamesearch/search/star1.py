@@ -1,13 +1,14 @@
 """Star1 (Ballard, 1983): alpha-beta through chance nodes."""
 
-from math import inf, isfinite
+from math import inf
 
-from ..game import CHANCE, MAX, MIN, Evaluate, Game, Result, State
-from .assumptions import require_true_range
-from .contract import Choice, horizon, moves, outcomes, root, searcher, wrong_player
+from ..game import CHANCE, MAX, MIN, Choice, Evaluate, Game, Result, State
+from ..guards.assumptions import require_bounds
+from ..guards.limits import checked_guess, depth_limit
+from ..guards.rules import checked_start, explains_errors, moves, outcomes, wrong_player
 
 
-@searcher
+@explains_errors
 def star1(
     game: Game, state: State = None, *, depth: int | None = None, evaluate: Evaluate | None = None
 ) -> Result:
@@ -15,11 +16,10 @@ def star1(
 
     It needs a finite `utility_range`, and the tighter that is, the more it prunes.
     """
-    limit, guess = horizon(game, depth, evaluate)
-    low, high = game.utility_range
-    if not isfinite(high - low):
-        raise ValueError("star1 needs a finite utility_range: use expectiminimax")
-    require_true_range(game, root(game, state), "star1")
+    limit = depth_limit(depth, evaluate)
+    guess = checked_guess(game, evaluate)
+    state = checked_start(game, state)
+    low, high = require_bounds(game, state)
 
     def value(state: State, alpha: float, beta: float, depth: float) -> Choice:
         if game.is_terminal(state):
@@ -29,8 +29,10 @@ def star1(
             return chance_value(state, alpha, beta, depth)
         if depth == 0:
             return guess(game, state), None
-        if player in (MAX, MIN):
-            return best_value(state, alpha, beta, depth)
+        if player is MAX:
+            return max_value(state, alpha, beta, depth)
+        if player is MIN:
+            return min_value(state, alpha, beta, depth)
         raise wrong_player(player)
 
     def chance_value(state: State, alpha: float, beta: float, depth: float) -> Choice:
@@ -38,7 +40,7 @@ def star1(
         for outcome, p in outcomes(game, state):
             unseen -= p
             floor = (alpha - v - unseen * high) / p  # At or below this, even luck cannot help.
-            ceiling = (beta - v - unseen * low) / p
+            ceiling = (beta - v - unseen * low) / p  # At or above this, bad luck cannot hurt.
             score, _ = value(game.result(state, outcome), floor, ceiling, depth)
             v += p * score
             if score <= floor:
@@ -47,17 +49,29 @@ def star1(
                 return max(beta, v + unseen * low), None
         return v, None
 
-    def best_value(state: State, alpha: float, beta: float, depth: float) -> Choice:
-        maximising, actions = game.player(state) is MAX, moves(game, state)
-        v, best = -inf if maximising else inf, actions[0]
+    def max_value(state: State, alpha: float, beta: float, depth: float) -> Choice:
+        actions = moves(game, state)
+        v, best = -inf, actions[0]
         for action in actions:
             score, _ = value(game.result(state, action), alpha, beta, depth - 1)
-            if score > v if maximising else score < v:
+            if score > v:
                 v, best = score, action
-            if v >= beta if maximising else v <= alpha:
+            if v >= beta:
                 break
-            alpha, beta = (max(alpha, v), beta) if maximising else (alpha, min(beta, v))
+            alpha = max(alpha, v)
         return v, best
 
-    v, best = value(root(game, state), -inf, inf, limit)
+    def min_value(state: State, alpha: float, beta: float, depth: float) -> Choice:
+        actions = moves(game, state)
+        v, best = inf, actions[0]
+        for action in actions:
+            score, _ = value(game.result(state, action), alpha, beta, depth - 1)
+            if score < v:
+                v, best = score, action
+            if v <= alpha:
+                break
+            beta = min(beta, v)
+        return v, best
+
+    v, best = value(state, -inf, inf, limit)
     return Result(action=best, value=v)

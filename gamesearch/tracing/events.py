@@ -96,9 +96,10 @@ class Teller:
             for c in search.children
         ]
         leaves = {n.node._path: n for n in reversed(search.loose) if n.kind == "score"}
-        for path, notice in () if search.flat else leaves.items():
-            score = notice.detail
-            answers.append(Answer(notice.tick, notice.tick, path, score, (score, score)))
+        if not search.flat:
+            for path, notice in leaves.items():
+                score = notice.detail
+                answers.append(Answer(notice.tick, notice.tick, path, score, (score, score)))
         return sorted(answers, key=lambda answer: answer.start)
 
     def _earn(self, search: Search) -> None:
@@ -106,12 +107,15 @@ class Teller:
         inherited = self._earned.setdefault(search, OPEN)
         children: dict[float, Search] = {child.call.start: child for child in search.children}
         values = {n.node._path: n.detail for n in search.own if n.kind == "score"}
-        for answer in self._answers(search) if search.player is not CHANCE else ():
-            values.pop(answer.path, None)
-            if answer.start in children:
-                self._earned[children[answer.start]] = _narrowed(inherited, search, values.values())
-            if answer.value is not None:
-                values[answer.path] = answer.value
+        if search.player is not CHANCE:
+            for answer in self._answers(search):
+                values.pop(answer.path, None)
+                if answer.start in children:
+                    self._earned[children[answer.start]] = _narrowed(
+                        inherited, search, values.values()
+                    )
+                if answer.value is not None:
+                    values[answer.path] = answer.value
 
     def _tell(self, search: Search) -> None:
         call, path, answers = search.call, search.node._path, self._answers(search)
@@ -162,7 +166,8 @@ class Teller:
         if not search.loop:
             return replace(event, was=(event.alpha, event.beta, None))
         moments = before(search.loop, answer.start) + between(search.loop, answer.end, until)
-        code, states = search.loop.code, [self._numbers(search, moment) for moment in moments]
+        code = search.loop.code
+        states = [self._numbers(search, moment) for moment in moments]
         changes = [moments[i].line for i in range(len(states) - 1) if states[i] != states[i + 1]]
         tests = [m.line for m in moments[1:2] if source(code, m.line).startswith(("if ", "elif "))]
         line = (changes[-1:] or tests or [moments[0].line])[0]
@@ -171,7 +176,8 @@ class Teller:
 
     def _finish(self, search: Search, now: Event, ending: Event, answers: list[Answer]) -> None:
         loop = search.loop or search.call
-        code, line = loop.code, loop.trail[-1].line if loop.trail else 0
+        code = loop.code
+        line = loop.trail[-1].line if loop.trail else 0
         offered = [notice.detail for notice in search.own if notice.kind == "moves"]
         tried = {answer.path[-1] for answer in answers} | {n.node._path[-1] for n in search.loose}
         if answers and offered and (skipped := sum(move not in tried for move in offered[-1])):

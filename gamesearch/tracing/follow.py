@@ -112,12 +112,15 @@ class Follower:
             return None
         local = frame.f_locals
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        arguments, holder = [local.get(name) for name in names], None
+        arguments = [local.get(name) for name in names]
+        holder = None
         node = _deepest(arguments)
-        for argument in arguments if node is None else ():
-            if type(argument).__module__ != Handle.__module__:  # The game holds the root.
-                held = _deepest([node, *_contents(argument).values()])
-                node, holder = held, holder if held is node else argument
+        if node is None:
+            for argument in arguments:
+                if type(argument).__module__ != Handle.__module__:  # The game holds the root.
+                    held = _deepest([node, *_contents(argument).values()])
+                    if held is not node:
+                        node, holder = held, argument
         here = self.current.node._path
         if node is None or node._path[: len(here)] != here:
             return self.on_other_line

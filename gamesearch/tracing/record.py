@@ -8,9 +8,10 @@ from inspect import getmodule, isgeneratorfunction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+from .._settings import require_whole
 from .._whose import explain
-from ..game import CHANCE, MAX, Action, Game, State, branches, whole
-from ..search.contract import root
+from ..game import CHANCE, MAX, Action, Game, State, branches
+from ..guards.rules import checked_start
 from ..search.deepening import iterative_deepening
 from .events import Event, Path, Teller
 from .follow import STOCK, Follower
@@ -39,7 +40,7 @@ def count_nodes(
 ) -> Count:
     """Count a search's visits without keeping its tree: far cheaper than `trace`."""
     searcher, options = _opened(searcher, options)
-    watched = Watched(game, root(game, state), keep=False)
+    watched = Watched(game, checked_start(game, state), keep=False)
     result = searcher(watched, watched._root, **watched._options(options))
     return Count(nodes=watched._visits, leaves=watched._leaves, result=result)
 
@@ -77,7 +78,9 @@ def trace(
         raise TypeError("a generator cannot be traced: trace one depth at a time, with depth=")
     if isinstance(window, str) or len(window) != 2:
         raise TypeError(f'window takes two names, such as ("lo", "hi"), not {window!r}')
-    watched = Watched(game, root(game, state), keep=True, limit=whole("max_nodes", max_nodes, 1))
+    watched = Watched(
+        game, checked_start(game, state), keep=True, limit=require_whole("max_nodes", max_nodes, 1)
+    )
     run = Follower(watched._root, max_nodes)
     watched._notify = run.notify
     single_pass = getmodule(searcher) in STOCK and searcher is not iterative_deepening
@@ -105,7 +108,10 @@ def _is_users_code(option: Any) -> bool:
 
 def _count_first(searcher: Any, game: Game, state: State, limit: int, options: Any) -> None:
     """Counting is far quicker than following, so a long search of ours is counted to its end."""
-    tracer, counter = sys.gettrace(), Watched(game, root(game, state), keep=False, limit=limit)
+    tracer, counter = (
+        sys.gettrace(),
+        Watched(game, checked_start(game, state), keep=False, limit=limit),
+    )
     sys.settrace(None)
     try:
         searcher(counter, counter._root, **counter._options(options))

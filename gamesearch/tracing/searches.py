@@ -58,8 +58,9 @@ class Searches:
         if negamax is None:
             negamax = (self._votes() or self._leaf_votes() or self._loop_votes()) > 0
         self.negamax = negamax
-        for search in reversed(self.all) if self.negamax else ():
-            self._orient(search)
+        if self.negamax:
+            for search in reversed(self.all):
+                self._orient(search)
         if self.negamax:
             self._orient_endings()
 
@@ -71,7 +72,8 @@ class Searches:
                 path = call.node._path
                 if owner is None and len(path) == 1:  # The root's loop is in no call of its own.
                     owner = owners[run.top] = owners.get(run.top) or self._begin(run.top, None)
-                if (len(owner.node._path) + 1 if owner else 0) == len(path):
+                next_level = len(owner.node._path) + 1 if owner else 0
+                if len(path) == next_level:
                     owner = self._begin(call, owner)
             if owner:
                 owners[call] = owner
@@ -149,17 +151,19 @@ class Searches:
             turned = [c for c in search.children if {c.player, search.player} == {MAX, MIN}]
             if search.answer and isfinite(search.answer) and self._is_inner(search):
                 answers = [child.answer for child in turned]
-                votes += (-search.answer in answers) - (search.answer in answers)
+                votes += _vote(-search.answer in answers, search.answer in answers)
             if turned and turned[0] is search.children[0] and search.window:
                 alpha, beta = search.window
-                votes += (turned[0].window == (-beta, -alpha)) - (turned[0].window == (alpha, beta))
+                votes += _vote(
+                    turned[0].window == (-beta, -alpha), turned[0].window == (alpha, beta)
+                )
         return votes
 
     def _leaf_votes(self) -> int:
         """The same, for what leaves return where MIN is to move. It only settles a tie."""
         leaves = [s for s in self.all if s.player is MIN and s.answer and not s.children]
         pairs = [(s.answer, n.detail) for s in leaves for n in s.own if n.kind == "score"]
-        return sum((answer == -score) - (answer == score) for answer, score in pairs)
+        return sum(_vote(answer == -score, answer == score) for answer, score in pairs)
 
     def _loop_votes(self) -> int:
         """Where every value is 0: how many of MIN's loops raise α or v, as a maximiser does."""
@@ -169,7 +173,9 @@ class Searches:
                 first = before(loop, search.children[0].call.start)[-1].numbers
                 names = [*self.habits.window_names(loop.code), self.running.get(loop.code)]
                 pairs = [(first.get(name), loop.trail[-1].numbers.get(name)) for name in names]
-                votes += sum((a < b) - (a > b) for a, b in pairs if a is not None and b is not None)
+                votes += sum(
+                    _vote(a < b, a > b) for a, b in pairs if a is not None and b is not None
+                )
         return votes
 
     def _is_inner(self, search: Search) -> bool:
@@ -196,7 +202,7 @@ class Searches:
         ends = [s for s in self.all if s.sign < 0 and self.game.is_terminal(s.node._state)]
         plain = [s for s in ends if s.answer and s.answer == self.game.utility(s.node._state, MAX)]
         taken = [(s.parent.value, s.answer or 0) for s in plain if s.parent]
-        if sum((value == answer) - (value == -answer) for value, answer in taken) > 0:
+        if sum(_vote(value == answer, value == -answer) for value, answer in taken) > 0:
             for search in ends:
                 search.sign = 1
 
@@ -223,3 +229,8 @@ def before(call: Call, tick: float) -> list[Moment]:
 def between(call: Call, start: float, end: float) -> list[Moment]:
     first, last = (bisect_left(call.trail, t, key=lambda moment: moment.tick) for t in (start, end))
     return call.trail[first:last]
+
+
+def _vote(in_favour: bool, against: bool) -> int:
+    """1 or −1, and 0 for evidence that points both ways or neither."""
+    return int(in_favour) - int(against)

@@ -5,8 +5,9 @@ from typing import Any
 import networkx as nx
 from matplotlib.axes import Axes
 
-from ..game import Game, State, whole
-from ..search.contract import root
+from .._settings import require_whole
+from ..game import Game, State
+from ..guards.rules import checked_start
 from ..tracing import Trace
 from . import style
 from .render.figure import paint, panels, set_title
@@ -56,8 +57,8 @@ def draw_tree(
     if isinstance(source, Trace):
         trace, game, state = source, source.game, source.state
     else:
-        trace, game, state = None, source, root(source, state)
-    depth = None if depth is None else whole("depth", depth, 0)
+        trace, game, state = None, source, checked_start(source, state)
+    depth = None if depth is None else require_whole("depth", depth, 0)
     if ax is None:
         graph = fitted(game, state, trace, PAGE_WIDTH / style.zoom, depth, boards)
         ax = panels(width=10 if len(graph) > 8 or boards else 7, height=inches_high(graph, boards))

@@ -36,7 +36,7 @@ def test_no_time_still_gives_a_legal_move():
 
 def test_the_clock_is_checked_inside_a_depth(monkeypatch):
     calls = []
-    monkeypatch.setattr("gamesearch.search.contract.perf_counter", lambda: 0)
+    monkeypatch.setattr("gamesearch.guards.limits.perf_counter", lambda: 0)
     monkeypatch.setattr("gamesearch.search.deepening.perf_counter", lambda: len(calls))
     iterative_deepening(ConnectFour(), evaluate=lambda *_: calls.append(1) or 0, seconds=100)
     assert len(calls) <= 100

@@ -91,7 +91,8 @@ def _question(number: int, cells: list[Any], solutions: list[Any]) -> Question:
         )
     if not answers and not (stubs and BEGIN in stubs[0]):
         raise ValueError(f"exercise {number} has no solution: tag a {kind} cell solution-{number}")
-    solution, given = "\n\n".join(answers), [c for c in codes if c not in stubs and c not in calls]
+    solution = "\n\n".join(answers)
+    given = [code for code in codes if code not in stubs and code not in calls]
     if not calls:
         return Question(f"q{number}", text, given, f"{BEGIN}\n{solution}\n{END}", None)
     ((code, call),) = calls.items()
@@ -156,7 +157,7 @@ def _shares(points: float, parts: int) -> list[float]:
     """Nearly equal shares, in quarters where they allow it, so that they add up exactly."""
     unit = 0.25 if points % 0.25 == 0 and points >= parts / 4 else points / parts
     each, extra = divmod(round(points / unit), parts)
-    return [unit * (each + (number < extra)) for number in range(parts)]
+    return [unit * (each + 1)] * extra + [unit * each] * (parts - extra)
 
 
 def _cell(cell: Any, name: str, solution: bool = False, points: float = 0) -> Any:

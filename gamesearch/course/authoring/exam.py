@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from ..._notation import numerals
-from ...game import whole
+from ..._settings import require_whole
 from ...games import Chance, TreeGame
 from ...games.tree_nodes import Subtree
 from ...search.alphabeta import alphabeta
@@ -35,8 +35,8 @@ def exam_trees(
     Without chance, no answer depends on whether the search cuts on equality.
     """
     check_shape(branching, depth, MAX_LEAVES)
-    whole("the number of sheets", count, 1, MAX_SHEETS)
-    whole("cutoffs", cutoffs or 0, 0, MAX_LEAVES)
+    require_whole("the number of sheets", count, 1, MAX_SHEETS)
+    require_whole("cutoffs", cutoffs or 0, 0, MAX_LEAVES)
     if deep and (depth < 4 or chance):
         raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
     if chance and branching not in ODDS:

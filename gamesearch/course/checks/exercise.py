@@ -6,7 +6,8 @@ from functools import cached_property
 from threading import local
 from typing import Any
 
-from ...game import Game, whole
+from ..._settings import require_whole
+from ...game import Game
 from .answer import functions_of
 from .findings import Quote, Step
 
@@ -36,7 +37,7 @@ class Exercise:
         pairs = list(parts.items() if isinstance(parts, Mapping) else map(_named, parts))
         self.name, self.parts = str(name), {str(title): part for title, part in pairs}
         self.allow = (allow,) if callable(allow) else tuple(allow)
-        self.steps = whole("steps", steps, 1)
+        self.steps = require_whole("steps", steps, 1)
         if not pairs or len(self.parts) < len(pairs):
             raise ValueError("an Exercise needs at least one part, and a different name for each")
         for title, part in pairs:

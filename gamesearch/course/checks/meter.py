@@ -142,7 +142,8 @@ class Meter:
     def _failure_of(self, error: BaseException) -> Failure:
         stack = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         own = [place for place in stack if self.rules.is_students(place[0])]
-        where, text = quote(*own[-1]) if own else None, " ".join(str(error).split())[:400]
+        where = quote(*own[-1]) if own else None
+        text = " ".join(str(error).split())[:400]
         if isinstance(error, Wrong):
             return Failure(error.kind, text, self.case, where)
         if isinstance(error, NotImplementedError):

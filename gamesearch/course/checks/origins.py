@@ -58,9 +58,10 @@ def statements(file: str) -> dict[int, Statement]:
                 earlier = found.get(line)  # As in `if done: break`.
                 found[line] = _merged(earlier, statement) if earlier else statement
         below = node.lineno if isinstance(node, ast.If | ast.While) else None
-        for child in ast.iter_child_nodes(node) if compound else ():
-            if isinstance(child, ast.stmt | ast.ExceptHandler):
-                visit(child, below)
+        if compound:
+            for child in ast.iter_child_nodes(node):
+                if isinstance(child, ast.stmt | ast.ExceptHandler):
+                    visit(child, below)
 
     try:
         visit(ast.parse("".join(linecache.getlines(file))), None)

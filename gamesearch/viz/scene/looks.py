@@ -16,8 +16,9 @@ def numerals_for(game: Game, graph: nx.DiGraph, trace: Trace | None) -> Numerals
     """A way of writing numbers in which no two of this picture's look the same."""
     ends = [node["state"] for _, node in graph.nodes(data=True) if node["player"] is None]
     values: list[float | None] = [game.utility(state, MAX) for state in ends]
-    for event in trace.events if trace else ():
-        values += [event.v, event.alpha, event.beta, event.score]
+    if trace:
+        for event in trace.events:
+            values += [event.v, event.alpha, event.beta, event.score]
     return numerals(values)
 
 
@@ -29,7 +30,8 @@ def final_looks(
     game: Game, graph: nx.DiGraph, trace: Trace | None, num: Numerals, windows: bool = True
 ) -> dict[Path, Look]:
     """Each node as it stands when the search is over. Parents come before their children."""
-    looks, best = {}, best_line(trace) if trace else set()
+    looks = {}
+    best = best_line(trace) if trace else set()
     for path, node in graph.nodes(data=True):
         utility = num(game.utility(node["state"], MAX)) if node["player"] is None else ""
         if trace is None:
@@ -77,7 +79,8 @@ def move_names(graph: nx.DiGraph, actions: bool) -> dict[Path, str]:
 
 def omissions(tree: TreeScene, trace: Trace | None) -> str:
     """A footer that owns up to whatever the picture leaves out."""
-    notes, visited = [], trace.visited if trace else []
+    notes = []
+    visited = trace.visited if trace else []
     if hidden := sum(path not in tree.graph for path in visited):
         notes.append(f"{hidden:,} more nodes were visited")
     elif any(folded for _, folded in tree.graph.nodes(data="folded")):

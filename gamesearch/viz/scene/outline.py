@@ -77,7 +77,9 @@ def _edges(game: Game, graph: nx.DiGraph, path: Path, trace: Trace | None, reach
 def _grow(game: Game, graph: nx.DiGraph, path: Path, actions: Any) -> list[Path]:
     state = graph.nodes[path]["state"]
     odds = dict(game.chances(state)) if actions and game.player(state) is CHANCE else {}
-    ply = graph.nodes[path]["ply"] + (not odds)
+    ply = graph.nodes[path]["ply"]
+    if not odds:  # A roll of the dice uses no depth.
+        ply += 1
     for action in actions:
         graph.add_node((*path, action), state=game.result(state, action), ply=ply)
         graph.add_edge(path, (*path, action), p=odds.get(action))

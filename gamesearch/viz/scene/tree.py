@@ -88,8 +88,9 @@ class TreeScene:
         finished = self.graph.nodes[path]["player"] is None
         for look in looks:
             value = max(value, text_width(look.value, VALUE, bold=not finished))
-            for note in () if finished else look.notes:
-                notes = max(notes, text_width(note, SMALL))
+            if not finished:
+                for note in look.notes:
+                    notes = max(notes, text_width(note, SMALL))
         return Room(value, notes, move_width(self.moves.get(path, "")))
 
     def _board_size(self, width: float, height: float) -> tuple[float, float] | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..._notation import action_name, numerals, plural
 from ...arena.match import winner_of
 from ...game import MAX, Action, Game, Player, State, branches
-from ...search.assumptions import stray_utility
+from ...guards.assumptions import stray_utility
 from ...search.mcts import MCTS
 
 PATIENCE = 40_000  # Positions to look at, in all, when timing wins and losses.

@@ -47,7 +47,8 @@ class MctsStory:
         return next(node for node in self.top.lineage() if self.history.stats(node, step))
 
     def tree(self, step: int, clickable: bool = True) -> Scene:
-        history, levels = self.history, 4 if self._zoom == 1 else 3
+        history = self.history
+        levels = 4 if self._zoom == 1 else 3
         done, top = history.steps[step], self._top_at(step)
         line = set(done.node.lineage()) if step else set()
         deeper = len(line) - len(top.lineage()) - levels if top in line else 0

@@ -42,7 +42,8 @@ class Narrator:
             return None
         if self.player(path) is CHANCE:
             return sum(self.probability(child) * score for child, score in known.items())
-        return (max if self.player(path) is MAX else min)(known.values())
+        best = max if self.player(path) is MAX else min
+        return best(known.values())
 
     def descent(self, path: Path) -> str:
         """The edge above a node, by the label that the picture gives it."""

@@ -5,7 +5,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from ...game import Game, State, whole
+from ..._settings import require_whole
+from ...game import Game, State
 from ...search.mcts import MCTS
 from ..render.elements import Pool
 from ..stories.mcts import MctsStory
@@ -30,7 +31,7 @@ def step_mcts(
     """
     if not (isinstance(searcher, type) and issubclass(searcher, MCTS)):
         raise TypeError(f"searcher must be MCTS or a subclass of it, not {searcher!r}")
-    whole("iterations", iterations, 0, MAX_ITERATIONS)
+    require_whole("iterations", iterations, 0, MAX_ITERATIONS)
     c = searcher(game, state, **options).c if c is None else c
     stepper = MctsStepper(lambda c, seed: searcher(game, state, c=c, seed=seed, **options), c, seed)
     stepper.go(4 * iterations)

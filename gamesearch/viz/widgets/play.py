@@ -13,7 +13,7 @@ from ..._whose import explain
 from ...arena.agents import Agent, proposals, start
 from ...arena.match import check_entry, legal, winner_of
 from ...game import CHANCE, MAX, MIN, Action, Game, Player, State
-from ...search.contract import roll
+from ...search.playouts import roll
 from ..scene.boards import hint_marks, legal_moves, places
 from ..scene.geometry import Scene
 from ..stories.frame import Block, Buttons, Film, Frame, Link

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._files import FileName, create
-from ...game import whole
+from ..._settings import require_whole
 from ..render import embed
 from ..render.elements import Pool
 from ..render.figure import gif, pdf
@@ -122,12 +122,13 @@ class Stepper(View):
             raise ValueError(f"steps are saved as .html, .pdf or .gif, not as {Path(path).name!r}")
         if not 0 < len(chosen) <= MAX_PAGES:
             raise ValueError(f"save from 1 to {MAX_PAGES} steps: try steps=range(40)")
-        chosen = [self._story.reach(whole("a step", step, 0, self.last)) for step in chosen]
+        chosen = [self._story.reach(require_whole("a step", step, 0, self.last)) for step in chosen]
         with create(path, overwrite) as file:
             if kind == ".html":
                 file.write(self._document(sorted(set(chosen))).encode())
             else:
-                file.write((pdf if kind == ".pdf" else gif)(map(self._page, chosen)))
+                bind = pdf if kind == ".pdf" else gif
+                file.write(bind(map(self._page, chosen)))
 
     def _document(self, steps: list[int]) -> str:
         deck = self._deck(steps, export=True)

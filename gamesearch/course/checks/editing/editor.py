@@ -21,8 +21,12 @@ def _below(node: ast.AST, names: list[str], rewriter: Rewriter) -> Iterator[Edit
     """`names` are the variables in scope."""
     if isinstance(node, ast.FunctionDef | ast.Lambda):
         names = list(dict.fromkeys([*_variables(node), *names]))
-    for field, value in () if only_talks(node) else ast.iter_fields(node):
-        items = [] if field in UNEDITED else value if isinstance(value, list) else [value]
+    if only_talks(node):
+        return
+    for field, value in ast.iter_fields(node):
+        if field in UNEDITED:
+            continue
+        items = value if isinstance(value, list) else [value]
         if items and isinstance(items[0], ast.stmt):
             for tier, kind, line, block in rewrites(node, items, names):
                 yield Edit(tier, kind, line, node, field, block or [ast.Pass()], "")

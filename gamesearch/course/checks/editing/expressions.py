@@ -90,11 +90,8 @@ class Rewriter:
                     own, theirs = self.types.get(node.id), self.types.get(other)
                     fits = not own or not theirs or own & theirs
                     orphans = isinstance(node.ctx, ast.Load) and self.reads[node.id] == 1
-                    yield (
-                        (LESS_USUAL if orphans else USUAL) if fits else RARE,
-                        "a name",
-                        changed(node, id=other),
-                    )
+                    tier = LESS_USUAL if orphans else USUAL
+                    yield tier if fits else RARE, "a name", changed(node, id=other)
         if is_callee:
             siblings = self.functions if node.id in self.functions else set()
             for other in sorted({*_mirrors(node.id), *siblings} - {node.id}):
@@ -149,13 +146,15 @@ class Rewriter:
         compared = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.Is | ast.Eq)
         if compared or _calls_method(parent, "utility") or _calls_method(node, "player"):
             yield USUAL, "whose side is taken", name("MAX")
-        for player in self.players if is_player else ():
-            yield LESS_USUAL, "whose side is taken", player
+        if is_player:
+            for player in self.players:
+                yield LESS_USUAL, "whose side is taken", player
         if getattr(node, "id", "") in ("self", "game", "state", "MAX", "MIN"):
             return
         types = self.types.get(getattr(node, "id", ""))
-        for field in ("value", "action", "opponent") if types != {float} else ():
-            yield LESS_USUAL, "a field", ast.Attribute(node, field, ast.Load())
+        if types != {float}:
+            for field in ("value", "action", "opponent"):
+                yield LESS_USUAL, "a field", ast.Attribute(node, field, ast.Load())
         if types and any(kind.__name__ == "Result" for kind in types):
             for move in self.looped:
                 value = ast.keyword("value", ast.Attribute(node, "value", ast.Load()))
@@ -233,13 +232,14 @@ def _structure(node: Any) -> Iterator[Change]:
             for order in ("action", "value"), ("value", "action"):
                 named = [ast.keyword(key, item) for key, item in zip(order, items, strict=False)]
                 yield USUAL, "how the arguments are passed", changed(node, args=[], keywords=named)
-        for i in range(len(items)) if isinstance(node, ast.Call) else ():
-            yield LESS_USUAL, "whether a call belongs", items[i]
-            yield LESS_USUAL, "the arguments", changed(node, args=items[:i] + items[i + 1 :])
+        if isinstance(node, ast.Call):
+            for i in range(len(items)):
+                yield LESS_USUAL, "whether a call belongs", items[i]
+                yield LESS_USUAL, "the arguments", changed(node, args=items[:i] + items[i + 1 :])
     elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
         yield LESS_USUAL, "what is used", node.value
-    elif isinstance(node, ast.Slice):
-        for end in range(1, 10) if node.upper is None else ():
+    elif isinstance(node, ast.Slice) and node.upper is None:
+        for end in range(1, 10):
             yield USUAL, "where the slice ends", changed(node, upper=ast.Constant(end))
 
 

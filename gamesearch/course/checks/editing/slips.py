@@ -71,7 +71,8 @@ class SlipFinder:
 
     def _pairs(self) -> list[Changes]:
         """A slip made twice, as in both halves of a search: a halfway edit, and one like it."""
-        firsts, self.halfway = [changes[0] for changes in self.halfway if len(changes) == 1], []
+        firsts = [changes[0] for changes in self.halfway if len(changes) == 1]
+        self.halfway = []
         return [
             [first, second]
             for first in firsts

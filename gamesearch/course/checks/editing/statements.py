@@ -29,10 +29,11 @@ def _from_here(statement: Any, after: list[Any]) -> Iterator[Rewrite]:
     for count in range(1, min(2, len(after)) + 1):
         later = [*after[:count], statement, *after[count:]]
         yield LESS_USUAL, "the order of the statements", line, later
-    for inner in statement.body if isinstance(statement, Loop) else ():
-        body = [other for other in statement.body if other is not inner] or [ast.Pass()]
-        hoisted = [inner, changed(statement, body=body), *after]
-        yield LESS_USUAL, "whether it belongs inside the loop", inner.lineno, hoisted
+    if isinstance(statement, Loop):
+        for inner in statement.body:
+            body = [other for other in statement.body if other is not inner] or [ast.Pass()]
+            hoisted = [inner, changed(statement, body=body), *after]
+            yield LESS_USUAL, "whether it belongs inside the loop", inner.lineno, hoisted
     if after and isinstance(after[0], Loop):
         loop = changed(after[0], body=[statement, *after[0].body])
         yield LESS_USUAL, "whether it belongs before the loop", line, [loop, *after[1:]]

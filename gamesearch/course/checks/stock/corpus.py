@@ -5,12 +5,14 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from ....game import CHANCE, MAX, MIN, Player, whole
+from ...._settings import require_whole
+from ....game import CHANCE, MAX, MIN, Player
 from ....games import Chance, Max, Min, TreeGame
 from ....games.tree_nodes import Subtree
 from .oracle import value
 
 ODDS = ((0.9, 0.1), (0.25, 0.75), (0.5, 0.5), (0.2, 0.3, 0.5))
+BRANCHES = {MAX: Max, MIN: Min}
 CLOSE = (-1, -0.5, 0, 0.25, 1)  # Few enough to tie, and near enough to catch rounding.
 TWICE = Min(Max(8, 1), Max(7, 2))
 KNOWN: dict[str, list[Any]] = {  # Faults that random trees might miss.
@@ -68,14 +70,15 @@ def _tree(kind: str, depth: int, first: Player, rng: Random) -> Subtree:
             return Chance(*((p, grow(depth - 1, player)) for p in rng.choice(ODDS)))
         turns = [rng.choice((MAX, MIN)) for _ in range(rng.randint(2, 3))]
         below = [grow(depth - 1, t if kind == "turns" else player.opponent) for t in turns]
-        made[player].append(node := (Max if player is MAX else Min)(*below))
+        node = BRANCHES[player](*below)
+        made[player].append(node)
         return node
 
     return TreeGame(grow(depth, first, top=True)).initial
 
 
 def check_shape(branching: int, depth: int, most: int) -> None:
-    if whole("branching", branching, 2, 6) ** whole("depth", depth, 2, 5) > most:
+    if require_whole("branching", branching, 2, 6) ** require_whole("depth", depth, 2, 5) > most:
         raise ValueError(f"{branching}^{depth} leaves do not fit on a sheet: the limit is {most}")
 
 
@@ -84,10 +87,8 @@ def smaller(tree: Subtree) -> Iterator[Subtree]:
     for simpler in _cut_down(tree):
         yield _rebuilt(simpler, {})
     ranks = {leaf: rank for rank, leaf in enumerate(sorted(set(tree.leaves())), 1)}
-    for shift in (
-        0,
-        len(ranks) + 1,
-    ):  # The smallest numbers in the same order: positive, or negative.
+    # The smallest numbers in the same order: positive, or negative.
+    for shift in 0, len(ranks) + 1:
         numbers = {leaf: rank - shift for leaf, rank in ranks.items()}
         if sum(map(abs, numbers.values())) < sum(map(abs, numbers)):
             yield _rebuilt(tree, numbers)
@@ -99,7 +100,7 @@ def _rebuilt(tree: Subtree, numbers: dict[float, int]) -> Subtree:
         if node.player is CHANCE:
             return Chance(*zip(node.odds, children, strict=True))
         if children:
-            return (Max if node.player is MAX else Min)(*children)
+            return BRANCHES[node.player](*children)
         return numbers.get(node.value, node.value)
 
     return TreeGame(nested(tree)).initial

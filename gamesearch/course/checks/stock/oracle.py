@@ -86,6 +86,8 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
 
     def mover(node: Subtree, ply: int) -> Player:
         first = MAX if mistake == "alternation from MAX" or top.player is CHANCE else top.player
+        if "alternation" in mistake:
+            return first.opponent if ply % 2 else first
         return {
             "always max": MAX,
             "always min": MIN,
@@ -93,9 +95,7 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
             "root's player": first,
             "second player": first.opponent if ply else first,
             "MAX at the root": node.player if ply else MAX,
-        }.get(mistake) or (
-            (first, first.opponent)[ply % 2] if "alternation" in mistake else node.player
-        )
+        }.get(mistake, node.player)
 
     def search(node: Subtree, ply: int) -> float:
         if not node.children and not (mistake == "guess at the end" and (quiet or ply >= limit)):
@@ -103,7 +103,8 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
             return -node.value if flipped else node.value
         if ply >= limit or not node.children:
             return guess(None, node)
-        scores = [search(child, ply + (node.player is not CHANCE)) for child in node.children]
+        below = ply if node.player is CHANCE else ply + 1
+        scores = [search(child, below) for child in node.children]
         if mistake in ("first child", "last child"):
             return scores[0 if mistake == "first child" else -1]
         if node.player is CHANCE and mistake != "chance as MIN":
@@ -115,8 +116,10 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
         if quiet and not (scores and mistake == "no standing pat"):
             scores.append(guess(None, node))
         player = mover(node, ply)
-        scores += [0] * (mistake in ("zero", f"zero for {player}"))
-        scores += [-1 if player is MAX else 1] * (mistake == "one")
+        if mistake in ("zero", f"zero for {player}"):
+            scores.append(0)
+        if mistake == "one":
+            scores.append(-1 if player is MAX else 1)
         return max(scores) if player is MAX else min(scores)
 
     return search(top, 0) * (-1 if mistake == "root's utility" and top.player is MIN else 1)
@@ -135,19 +138,22 @@ def pruned_search(
 
     def search(node: Subtree, path: Path, alpha: float, beta: float) -> float:
         maximising = node.player is MAX
-        v = node.value if not node.children else -inf if maximising else inf
+        best, worst = (max, -inf) if maximising else (min, inf)
+        v = worst if node.children else node.value
         for i in sorted(range(len(node.children)), key=lambda i: rank.get((*path, i), inf)):
             window = alpha, beta
             if lost == "all" or (lost == "fresh" and not path):
                 window = -inf, inf
             elif lost == "deep":  # Only the parent's own best is passed down.
                 window = (v, inf) if maximising else (-inf, v)
-            v = (max if maximising else min)(v, search(node.children[i], (*path, i), *window))
+            v = best(v, search(node.children[i], (*path, i), *window))
             margin = v - beta if maximising else alpha - v
             if margin > 0 or (margin == 0 and equality):
                 break
-            alpha = max(alpha, v) if maximising and lost != "alpha" else alpha
-            beta = min(beta, v) if not maximising and lost != "beta" else beta
+            if maximising and lost != "alpha":
+                alpha = max(alpha, v)
+            if not maximising and lost != "beta":
+                beta = min(beta, v)
         returned[path] = min(max(v, alpha), beta) if hard and node.children else v
         return returned[path]
 
@@ -158,4 +164,5 @@ def pruned_search(
 def cutoffs(node: Subtree, visited: Container[Path], path: Path = ()) -> int:
     """How many nodes stop before their last child."""
     seen = [(child, (*path, i)) for i, child in enumerate(node.children) if (*path, i) in visited]
-    return (len(seen) < len(node.children)) + sum(cutoffs(c, visited, p) for c, p in seen)
+    below = sum(cutoffs(child, visited, place) for child, place in seen)
+    return below + 1 if len(seen) < len(node.children) else below

@@ -134,13 +134,16 @@ class LinesCase(Case):
                 raise Wrong(
                     f"Each side has as many open lines, yet it gives {write(scores[0])}, not 0."
                 )
-        elif not (close(*scores) if self.leads[0] == self.leads[1] else scores[0] < scores[1]):
+        elif not self._in_order(*scores):
             leads, given = " and ".join(map(num, self.leads)), " and ".join(map(write, scores))
             due = "equal" if self.leads[0] == self.leads[1] else "in that order"
             raise Wrong(
                 f"X's leads in open lines are {leads}, so the scores should be {due}. "
                 f"They are {given}."
             )
+
+    def _in_order(self, first: float, second: float) -> bool:
+        return close(first, second) if self.leads[0] == self.leads[1] else first < second
 
     def picture(self) -> Any:
         return self.game, self.boards[-1]
@@ -208,11 +211,9 @@ def agent_cases(aim: str) -> Iterator[AgentCase]:
             legal[0] in options,
             legal[-1] in options,
         )
-        if (
-            options
-            and (aim == "are legal" or options != legal)
-            and kinds[kind] < (4 if aim == "are legal" else 25)
-        ):
+        is_a_test = aim == "are legal" or options != legal
+        enough = 4 if aim == "are legal" else 25
+        if options and is_a_test and kinds[kind] < enough:
             kinds[kind] += 1
             yield AgentCase(game, moves, options, aim)
 

@@ -101,11 +101,14 @@ def _account(case: Any, run: Trace, index: int, true: float) -> tuple[int, str]:
         text += f", and {plural(cuts[0][1].skipped, 'other was', 'others were')} not searched"
         return cuts[0][0], text + _window(run.events[begun])
     best = max if case.game.player(state) is MAX else min
-    for i, update in updates if case.game.player(state) is not CHANCE else ():
-        was, score = update.was[2], update.score
-        decided = update.v != was or re.match("(el)?if .*[<>]", source(update.code, update.line))
-        if was is not None and score is not None and update.v != best(was, score) and decided:
-            return i, text
+    if case.game.player(state) is not CHANCE:
+        for i, update in updates:
+            was, score = update.was[2], update.score
+            decided = update.v != was or re.match(
+                "(el)?if .*[<>]", source(update.code, update.line)
+            )
+            if was is not None and score is not None and update.v != best(was, score) and decided:
+                return i, text
     return index, text
 
 
@@ -143,7 +146,7 @@ def _missed_cutoff(case: Any, run: Trace) -> tuple[int, str] | None:
         answers.setdefault(event.path, []).append(event.score)
         state, (alpha, beta) = _state_at(case, event.path), event.earned
         maximising = case.game.player(state) is MAX
-        best = (max if maximising else min)(answers[event.path])
+        best = max(answers[event.path]) if maximising else min(answers[event.path])
         refuted = best > beta if maximising else best < alpha
         more = any(e.kind == "update" and e.path == event.path for e in run.events[index + 1 :])
         if refuted and more and len(answers[event.path]) < len(branches(case.game, state)):

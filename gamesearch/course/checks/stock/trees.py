@@ -149,8 +149,9 @@ class TreeCase(SearchCase):
         ]
 
     def smaller(self) -> Iterator[Case]:
-        for tree in () if self.inside else smaller(self.state):
-            yield type(self).of(self.name, tree, self.depth)
+        if not self.inside:
+            for tree in smaller(self.state):
+                yield type(self).of(self.name, tree, self.depth)
         if 1 < self.depth < inf:
             yield replace(self, depth=self.depth - 1)
 

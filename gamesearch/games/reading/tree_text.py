@@ -3,8 +3,8 @@
 import re
 from typing import Any, NoReturn
 
+from ..tree_nodes import MAX_NESTING, Chance, Max, Min
 from .text import QUOTES, clean
-from .tree_nodes import MAX_NESTING, Chance, Max, Min
 
 BRACKETS = dict(zip("([{<⟨〈", ")]}>⟩〉", strict=True))
 NAMES = {"max": Max, "min": Min, "chance": Chance}

@@ -1,6 +1,6 @@
 """What some searchers take for granted about a game, tested before they lean on it."""
 
-from math import isnan
+from math import isfinite, isnan
 from random import Random
 from reprlib import repr as brief
 
@@ -35,13 +35,31 @@ def require_true_range(game: Game, state: State, user: str) -> None:
         )
 
 
-def require_equal_states(game: Game, state: State, user: str) -> None:
+def require_finite_range(game: Game, user: str) -> tuple[float, float]:
+    low, high = game.utility_range
+    if not isfinite(high - low) or low >= high:
+        raise ValueError(f"{user} needs a finite utility_range, not {game.utility_range}")
+    return low, high
+
+
+def require_bounds(game: Game, state: State) -> tuple[float, float]:
+    """The range that Star1 prunes against."""
+    low, high = game.utility_range
+    if not isfinite(high - low):
+        raise ValueError("star1 needs a finite utility_range: use expectiminimax")
+    require_true_range(game, state, "star1")
+    return low, high
+
+
+def require_provable(game: Game, state: State) -> None:
+    """Proofs are filed under states, and a win is the end of `utility_range`."""
     for action in list(branches(game, state))[:1]:
         if game.result(state, action) != game.result(state, action):
             raise ValueError(
-                f"{user} needs equal moves to give equal states, unlike {brief(state)}: "
+                f"prove=True needs equal moves to give equal states, unlike {brief(state)}: "
                 "use tuples, or a frozen dataclass, which has __eq__ and __hash__"
             )
+    require_true_range(game, state, "prove=True")
 
 
 def defined(value: float) -> float:

@@ -1,0 +1,112 @@
+"""Read a board's diagram or its moves, and refuse a position that no game could reach."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ...game import MAX, MIN
+from .text import WRAPPING, clean, read_numbers
+
+if TYPE_CHECKING:
+    from ..connect_four import ConnectFour
+    from ..tictactoe import TicTacToe
+
+MARKS = dict.fromkeys("Xx×✕", "X") | dict.fromkeys("Oo○◯", "O") | dict.fromkeys("._-·", ".")
+
+
+def tictactoe(game: "TicTacToe", text: str) -> str:
+    state = "".join(read_grid(text, game.rows, game.cols))
+    last, other = "OX" if game.player(state) is MAX else "XO"
+    cells = range(len(state))
+    wins = [set(cells[line]) for line in game._slices if state[line] == last * game.k]
+    if game._has_line(state, other):
+        raise ValueError(f"impossible position: {last} moved after {other} had won")
+    if wins and not set.intersection(*wins):
+        raise ValueError(f"impossible position: {last} played on after winning")
+    return state
+
+
+def connect_four_moves(game: "ConnectFour", text: str) -> tuple[int, int]:
+    state = game.initial
+    for number, col in enumerate(read_numbers(text, "move", single_digits=game.cols < 10), 1):
+        if not 1 <= col <= game.cols:
+            raise ValueError(f"move {number} is {col}, but columns run from 1 to {game.cols}")
+        if game.is_terminal(state):
+            raise ValueError(f"move {number} comes after the game is over")
+        if col - 1 not in game.actions(state):
+            raise ValueError(f"move {number} is in column {col}, which is full")
+        state = game.result(state, col - 1)
+    return state
+
+
+def connect_four(game: "ConnectFour", text: str) -> tuple[int, int]:
+    discs = {"X": 0, "O": 0, ".": 0}
+    grid = read_grid(text, game.rows, game.cols)
+    for row, marks in enumerate(grid):
+        for col, mark in enumerate(marks):
+            if mark == "." and row and grid[row - 1][col] != ".":
+                raise ValueError(f"impossible position: row {row}, cell {col + 1} is floating")
+            discs[mark] |= game._bit(row, col)
+    state = discs["X"], discs["O"]
+    if not _reachable(game, state):
+        raise ValueError("impossible position: no legal order of moves leads to it")
+    return state
+
+
+def _reachable(game: "ConnectFour", state: tuple[int, int]) -> bool:
+    """Take moves back until the board is empty. One that outlasts the search passes."""
+    stack, seen = [state], {state}
+    while stack and stack[-1] != game.initial and len(seen) < 50_000:
+        x, o = stack.pop()
+        movable = (x if game.player((x, o)) is MIN else o) & ~((x | o) >> 1)
+        for disc in filter(None, (movable & column for column in game._columns)):
+            earlier = x & ~disc, o & ~disc
+            if earlier not in seen and not any(map(game._has_line, earlier)):
+                seen.add(earlier)
+                stack.append(earlier)
+    return bool(stack)
+
+
+def read_grid(text: str, rows: int, cols: int) -> list[str]:
+    """The rows of a board diagram, top first, as strings of X, O and full stops."""
+    text = clean(text, tab="|")  # A spreadsheet's cells are pasted with tabs between them.
+    text = re.sub("[│┃║]", "|", text.translate(dict.fromkeys(map(ord, WRAPPING))))
+    lines = [line for line in re.split("[\n/]", text) if line.strip()]
+    if len(lines) == 1 and rows > 1:  # The whole board on one line.
+        lines = re.findall("[^ |,;]+", lines[0])
+        if len(lines) in (1, rows * cols):
+            cells = "".join(lines)
+            lines = [cells[i : i + cols] for i in range(0, len(cells), cols)]
+    numbering = ["".join(map(str, range(first, first + cols))) for first in (0, 1)]
+    grid = [_cells(line, cols) for line in lines if not _is_ruling(line)]
+    grid = [row for row in grid if row not in numbering]
+    if len(grid) > rows:  # Lines of dashes can be empty rows or rulings; here they are too many.
+        grid = [row for row in grid if len(row) == cols or row.strip("-_:")]
+    if len(grid) > rows:
+        grid = [row for row in grid if row.strip("-")]
+    for number, row in enumerate(grid, 1):
+        for place, mark in enumerate(row, 1):
+            if mark not in MARKS:
+                raise ValueError(f"row {number}, cell {place}: {mark!r} is not X, O or . for empty")
+        if len(row) != cols:
+            raise ValueError(f"row {number} has {len(row)} cells, but the board has {cols} columns")
+    if len(grid) != rows:
+        raise ValueError(f"the diagram has {len(grid)} rows, but the board has {rows}")
+    grid = ["".join(MARKS[mark] for mark in row) for row in grid]
+    crosses, noughts = ("".join(grid).count(mark) for mark in "XO")
+    if crosses - noughts not in (0, 1):
+        raise ValueError(f"impossible position: X moves first, yet X has {crosses} and O {noughts}")
+    return grid
+
+
+def _is_ruling(line: str) -> bool:
+    return bool(re.fullmatch("[-+=| ─-╿]*", line) and re.search("[+=─-╿]", line))
+
+
+def _cells(line: str, cols: int) -> str:
+    """One row's marks. Between grid lines, a blank is an empty cell."""
+    boxes = [box.strip() or "." for box in line.split("|")]
+    if len(boxes) == cols + 2 and boxes[0] == boxes[-1] == ".":
+        boxes = boxes[1:-1]
+    if len(boxes) == cols > 1 and all(len(box) == 1 for box in boxes):
+        return "".join(boxes)
+    return re.sub("[ |,;]", "", line)
