@@ -3,30 +3,29 @@
 This contains accidents: endless loops, crashes and exits. It is no security sandbox.
 """
 
-import faulthandler
 import os
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
-from queue import Empty, SimpleQueue
-from threading import Thread
-from time import perf_counter, sleep
-from typing import IO, Any
+from queue import Empty
+from time import perf_counter
+from typing import Any
 
-from .._whose import Failed, explain
+from .._whose import Failed
+from .families import kill_family
 from .packing import pack
+from .pipes import listen, send
 
-BOOT = "import sys; sys.path[:] = sys.argv[1:]; from gamesearch.arena.process import serve; serve()"
+BOOT = "import sys; sys.path[:] = sys.argv[1:]; from gamesearch.arena.serving import serve; serve()"
 
 
 class Child:
     """A Python process that runs generator functions on request, and streams what they yield."""
 
     def __init__(self, **environment: str) -> None:
-        self.process: Any = subprocess.Popen(
+        process: Any = subprocess.Popen(
             [sys.executable, "-c", BOOT, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -36,8 +35,7 @@ class Child:
             | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:replace"}
             | environment,
         )
-        self.inbox: SimpleQueue[bytes | None] = SimpleQueue()
-        Thread(target=_listen, args=(self.process.stdout, self.inbox), daemon=True).start()
+        self.process, self.inbox = process, listen(process.stdout)
 
     def run(
         self,
@@ -55,7 +53,7 @@ class Child:
         except Exception as error:
             raise Failed(f"could not be sent to its own process: {error}") from None
         with suppress(OSError):  # A dead child shows in the inbox.
-            _send(self.process.stdin, request)
+            send(self.process.stdin, request)
         stop = perf_counter() + timeout
         while (left := stop - perf_counter()) > 0:
             try:
@@ -80,71 +78,9 @@ class Child:
 
     def close(self) -> None:
         """Kill the process, and any that it started."""
-        import psutil
-
         if self.process.stdin.closed:
             return
-        family = []
-        with suppress(psutil.Error):
-            if self.process.poll() is None:
-                family = psutil.Process(self.process.pid).children(recursive=True)
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self.process.pid, 9)  # This reaches orphans too.
-        self.process.kill()
-        for process in family:
-            with suppress(psutil.Error):
-                process.kill()
+        kill_family(self.process)
         self.process.wait()
         with suppress(OSError):
             self.process.stdin.close()
-
-
-def _send(pipe: Any, message: bytes) -> None:
-    pickle.dump(message, pipe)
-    pipe.flush()
-
-
-def _listen(pipe: IO[bytes], inbox: "SimpleQueue[bytes | None]", last: bool = False) -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError), pipe:
-        while True:
-            inbox.put(pickle.load(pipe))
-    if last:
-        os._exit(0)  # The parent has gone.
-    inbox.put(None)
-
-
-@cache
-def die_with(parent: int) -> None:
-    """End this process as soon as that one has gone, even if it was killed outright."""
-    import psutil
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                sleep(0.5)
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
-
-
-def serve() -> None:
-    """The child's side. Its code's prints and `input()` are kept away from the two pipes."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for stream in 0, 1:
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    inbox: SimpleQueue[bytes | None] = SimpleQueue()
-    Thread(target=_listen, args=(requests, inbox, True), daemon=True).start()
-    while request := inbox.get():
-        reply: tuple[str, str | None] = ("end", None)
-        try:
-            function, arguments, timeout = pickle.loads(request)
-            # If the parent dies while this process is stuck in C code, it still ends.
-            faulthandler.dump_traceback_later(timeout + 5, exit=True, file=2)
-            for item in function(*arguments):
-                _send(replies, pack(("item", item)))
-        except BaseException as error:
-            reply = ("error", explain(error))
-        _send(replies, pickle.dumps(reply))
-        faulthandler.cancel_dump_traceback_later()

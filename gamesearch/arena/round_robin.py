@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from .._files import FileName
-from ..game import MAX, MIN, Game, branches, whole
+from .._settings import require_whole
+from ..game import MAX, MIN, Game, branches
 from . import log as logs
 from .agents import Agent
+from .families import die_with
 from .fingerprint import fingerprint
 from .match import check_entry, play_game, random_opening
 from .packing import pack
-from .process import die_with
 from .progress import progress
 from .results import Results
 from .seats import seed_globals
@@ -49,15 +50,15 @@ def tournament(
         raise TypeError("agents must be a dict from names to agents")
     check_entry(game, list(agents.values()), seconds)
     pairings = _pairings(agents, pairs)
-    whole("games", games, 1, MAX_GAMES // len(pairings))
+    require_whole("games", games, 1, MAX_GAMES // len(pairings))
     settings = {
         "game": repr(game),
         "initial": fingerprint(game.initial),
         "agents": {name: fingerprint(agent) for name, agent in agents.items()},
         "games": int(games),
         "seconds": seconds,
-        "seed": whole("seed", seed, 0),
-        "opening": whole("opening", opening, 0),
+        "seed": require_whole("seed", seed, 0),
+        "opening": require_whole("opening", opening, 0),
         "pairs": pairings,
     }
     path = Path(log).expanduser() if log else None

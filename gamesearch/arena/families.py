@@ -1,0 +1,51 @@
+"""Leave no process behind."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from threading import Thread
+from time import sleep
+
+
+def kill_family(process: "subprocess.Popen[bytes]") -> None:
+    """Kill a process that leads its own session, and any that it started."""
+    if process.poll() is None:
+        _kill_descendants(process.pid)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, 9)  # This reaches orphans too.
+    process.kill()
+
+
+def end_own_family() -> None:
+    """As `kill_family`, from inside the process that leads the session."""
+    _kill_descendants(os.getpid())
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(0, 9)
+    os._exit(0)
+
+
+def _kill_descendants(pid: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
+
+
+@cache
+def die_with(parent: int) -> None:
+    """End this process as soon as that one has gone, even if it was killed outright."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()

@@ -1,0 +1,30 @@
+"""The child's side of `process.Child`: run each request, and send back what it yields."""
+
+import faulthandler
+import os
+import pickle
+
+from .._whose import explain
+from .families import end_own_family
+from .packing import pack
+from .pipes import listen, send
+
+
+def serve() -> None:
+    """Its code's prints and `input()` are kept away from the two pipes."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for stream in 0, 1:
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    inbox = listen(requests, on_close=end_own_family)  # The parent has gone.
+    while request := inbox.get():
+        reply: tuple[str, str | None] = ("end", None)
+        try:
+            function, arguments, timeout = pickle.loads(request)
+            # If the parent dies while this process is stuck in C code, it still ends.
+            faulthandler.dump_traceback_later(timeout + 5, exit=True, file=2)
+            for item in function(*arguments):
+                send(replies, pack(("item", item)))
+        except BaseException as error:
+            reply = ("error", explain(error))
+        send(replies, pickle.dumps(reply))
+        faulthandler.cancel_dump_traceback_later()
