@@ -121,7 +121,7 @@ def _children(game: ConnectFour, keys: Any, ply: int) -> tuple[Any, Iterator[tup
     """Which positions are won; and for each column, which can play it and the keys that result."""
     x, o = _discs(game, keys)
     won = np.zeros(len(keys), bool)
-    for shifts in game._shifts:
+    for shifts in game._has_line.shifts:
         runs = x if ply % 2 else o
         for shift in shifts:
             runs = runs & runs >> shift

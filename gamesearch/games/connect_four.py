@@ -5,6 +5,7 @@ from functools import cached_property
 from .._settings import require_whole
 from ..game import MAX, MIN, Game, Player
 from . import pictures
+from .line_finder import LineFinder
 from .reading import boards
 from .reading.text import MAX_SIDE
 from .tictactoe import lines_of
@@ -35,15 +36,7 @@ class ConnectFour(Game):
         self._size = self.rows * self.cols
         self._shares: dict[Board, int] = {}
         self._open: dict[int, tuple[int, ...]] = {}  # The open columns, for each top row seen.
-        # Shifting and ANDing doubles the length of the runs found: k = 4 takes steps 1 and 2.
-        steps = [min(2**i, self.k - 2**i) for i in range((self.k - 1).bit_length())]
-        directions = (1, self.rows, self.rows + 1, self.rows + 2)
-        self._shifts = [[direction * step for step in steps] for direction in directions]
-        # Multiplying by copies[i] lays four boards end to end, each moved i cells a different way.
-        self._copies: list[int] = []
-        if self.k == 4 and self._size <= 64:
-            lanes, width = list(enumerate(directions)), (self.cols + 4) * (self.rows + 1)
-            self._copies = [sum(1 << (n * width + i * d) for n, d in lanes) for i in range(4)]
+        self._has_line = LineFinder(self.rows, self.cols, self.k)
 
     def _bit(self, row: int, col: int) -> int:
         return 1 << (col * (self.rows + 1) + self.rows - 1 - row)
@@ -81,27 +74,13 @@ class ConnectFour(Game):
     def is_terminal(self, state: Board) -> bool:
         x, o = state
         played = (x | o).bit_count()
-        if played == self._size:
-            return True
-        discs = x if played & 1 else o  # Only the player who has just moved can have won.
-        if self._copies:  # The hottest code in the course tries all four directions at once.
-            a, b, c, d = self._copies
-            return (discs * a & discs * b & discs * c & discs * d) != 0
-        return self._has_line(discs)
+        last_movers = x if played & 1 else o
+        return self._has_line[last_movers] or played == self._size
 
     def utility(self, state: Board, player: Player) -> float:
         x, o = state
-        score = self._has_line(x) - self._has_line(o)
+        score = self._has_line[x] - self._has_line[o]
         return score if player is MAX else -score
-
-    def _has_line(self, discs: int) -> bool:
-        for shifts in self._shifts:
-            runs = discs
-            for shift in shifts:
-                runs &= runs >> shift
-            if runs:
-                return True
-        return False
 
     def __repr__(self) -> str:
         return f"ConnectFour(rows={self.rows}, cols={self.cols}, k={self.k})"

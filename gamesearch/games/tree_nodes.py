@@ -1,5 +1,6 @@
 """How a written-out game tree is described, checked and stored."""
 
+from collections.abc import Iterator
 from itertools import count
 from math import isclose
 from numbers import Integral, Real
@@ -46,6 +47,7 @@ class Subtree(NamedTuple):
     children: tuple["Subtree", ...] = ()
     odds: tuple[float, ...] = ()
     value: float = 0
+    name: str = ""
 
     def text(self, turn: Player | None = None) -> str:
         """The text that `TreeGame.parse` reads. Nodes of the player in `turn` go unnamed."""
@@ -59,6 +61,15 @@ class Subtree(NamedTuple):
 
     def leaves(self) -> list[float]:
         return [value for child in self.children for value in child.leaves()] or [self.value]
+
+    def nodes(self, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], "Subtree"]]:
+        """Each node with the actions that lead to it, parents first."""
+        yield path, self
+        for i, child in enumerate(self.children):
+            yield from child.nodes((*path, i))
+
+    def has_chance(self) -> bool:
+        return self.player is CHANCE or any(child.has_chance() for child in self.children)
 
     def __deepcopy__(self, memo: object) -> "Subtree":
         return self  # Nothing in it can change.

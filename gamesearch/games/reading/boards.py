@@ -60,7 +60,7 @@ def _reachable(game: "ConnectFour", state: tuple[int, int]) -> bool:
         movable = (x if game.player((x, o)) is MIN else o) & ~((x | o) >> 1)
         for disc in filter(None, (movable & column for column in game._columns)):
             earlier = x & ~disc, o & ~disc
-            if earlier not in seen and not any(map(game._has_line, earlier)):
+            if earlier not in seen and not any(game._has_line[side] for side in earlier):
                 seen.add(earlier)
                 stack.append(earlier)
     return bool(stack)

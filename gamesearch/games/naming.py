@@ -1,0 +1,32 @@
+"""Give names to the nodes of a written tree that have none."""
+
+from collections.abc import Iterator
+from itertools import count, product
+from string import ascii_uppercase
+from typing import Any, TypeVar
+
+Tree = TypeVar("Tree")  # A named tuple with `name` and `children`.
+
+
+def letters() -> Iterator[str]:
+    """A to Z, then AA, AB, and so on."""
+    for length in count(1):
+        yield from map("".join, product(ascii_uppercase, repeat=length))
+
+
+def lettered(top: Tree, leaves: bool = True) -> Tree:
+    """The tree lettered a level at a time, from the left. A name that it has already is kept."""
+    nodes: list[tuple[tuple[int, ...], Any]] = [((), top)]
+    for path, node in nodes:  # The list grows as it is read.
+        nodes += [((*path, i), child) for i, child in enumerate(node.children)]
+    taken = {node.name for _, node in nodes}
+    free = (letter for letter in letters() if letter not in taken)
+    names = {
+        path: next(free) for path, node in nodes if not node.name and (leaves or node.children)
+    }
+
+    def named(node: Any, path: tuple[int, ...]) -> Any:
+        children = tuple(named(child, (*path, i)) for i, child in enumerate(node.children))
+        return node._replace(name=names.get(path, node.name), children=children)
+
+    return named(top, ())
