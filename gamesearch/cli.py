@@ -35,7 +35,7 @@ def tree(args: argparse.Namespace) -> None:
         raise ValueError(f"the output must end in .pdf, .svg or .png, unlike {args.output}")
     _claim(args, args.output)
     game = TreeGame.parse(_text_or_file(args.tree), {"max": MAX, "min": MIN}[args.first])
-    dice = "Chance" in repr(game)
+    dice = game.initial.has_chance()
     searchers = {"solved": (minimax, expectiminimax), "pruned": (alphabeta, star1)}
     source = game if args.style == "blank" else trace(searchers[args.style][dice], game)
     projector(args.projector)

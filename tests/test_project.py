@@ -16,7 +16,18 @@ from support import ROOT
 LAYERS = [
     *("_files", "_notation", "_settings", "_whose", "game", "guards", "shapes", "_check_game"),
     *("games", "heuristics", "search"),
-    *("tracing", "arena", "fast", "learning", "viz", "course", "__init__", "cli", "__main__"),
+    *(
+        "tracing",
+        "textbook",
+        "arena",
+        "fast",
+        "learning",
+        "viz",
+        "course",
+        "__init__",
+        "cli",
+        "__main__",
+    ),
 ]
 CONFINED = {
     "numba": "fast",

@@ -2,6 +2,6 @@
 
 from .checks.checking import check
 from .checks.exercise import Exercise
-from .worksheet import practice
+from .worksheets.practice import practice
 
 __all__ = ["Exercise", "check", "practice"]

@@ -60,7 +60,8 @@ def self_play(
     """Learn from the rules alone: play `games` games, train on them, and repeat.
 
     Games start with up to `opening` random plies. The list begins with the untrained
-    generation 0. After an interrupt, it holds the generations that had finished.
+    generation 0. After an interrupt, it holds the generations that had finished, so it is
+    shorter than `generations` + 1.
     """
     policy = PolicyNetwork(game, hidden, encode=encode, actions=actions, seed=seed)
     value, rng = ValueNetwork(game, hidden, encode=encode, seed=seed), Random(seed)

@@ -11,7 +11,7 @@ from support import variant
 from gamesearch import MAX, MIN, Result, alphabeta, solve, trace, viz
 from gamesearch.arena import agent, random_agent
 from gamesearch.course import practice
-from gamesearch.course.worksheet import Pruning
+from gamesearch.course.worksheets.backing_up import Pruning
 from gamesearch.games import ConnectFour, Isolation, Ledge, Nim, Pig, TicTacToe, TreeGame
 from gamesearch.heuristics import connect_four_lines
 from gamesearch.viz.stories.hints import hint
@@ -202,7 +202,7 @@ def test_practice_marks_each_node(equality):
 )
 def test_bounds_are_marked(path, typed, right):
     problem = Pruning(TreeGame([[[5, 6], [7, 4]], [[3, 2], [9, 8]], [[6, 8], [5, 1]]]), True)
-    assert (problem.mark_value(path, typed) == "") == right
+    assert (problem.mark_value(path, typed, {}) == "") == right
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -2,7 +2,8 @@
 
 In a lesson, `setup` tags the imports, and `exercise-N` tags exercise N's text, its stub, the call
 of `check`, and any other code that it needs. `solution-N` tags the answer, in the same notebook
-or in the one of the same name in `solutions/` beside it.
+or in the one of the same name in `solutions/` beside it. An exercise with a cell tagged
+`all-or-nothing` gives no partial credit, as where students are handed code that nearly works.
 
 nbgrader gives a test cell all its points unless it raises, or ends in a number. So each part of a
 check has a cell that raises, and points are only in the metadata, where an instructor edits them.
@@ -33,6 +34,7 @@ class Question(NamedTuple):
     given: list[str]  # Other code.
     answer: str
     call: ast.Call | None
+    all_or_nothing: bool = False
 
 
 def assignment(lesson: Path, points: float = CODE_POINTS) -> str:
@@ -99,7 +101,8 @@ def _question(number: int, cells: list[Any], solutions: list[Any]) -> Question:
     if lead := "\n".join(code.splitlines()[: call.lineno - 1]).strip():
         given.append(lead)
     answer = stubs[0] if BEGIN in stubs[0] else fill_in(stubs[0], solution)
-    return Question(f"q{number}", text, given, answer, call)
+    all_or_nothing = bool(_tagged(own, "all-or-nothing"))
+    return Question(f"q{number}", text, given, answer, call, all_or_nothing)
 
 
 def _check_in(code: str) -> ast.Call | None:
@@ -114,7 +117,7 @@ def _check_in(code: str) -> ast.Call | None:
 
 
 def _cells(question: Question, earlier: list[Any], points: float, lesson: Path) -> list[Any]:
-    name, text, given, answer, call = question
+    name, text, given, answer, call, all_or_nothing = question
     cells = [_cell(new_markdown_cell(text), name + "-text")]
     cells += [_cell(new_code_cell(code), f"{name}-given-{i}") for i, code in enumerate(given, 1)]
     if call is None:
@@ -131,9 +134,11 @@ def _cells(question: Question, earlier: list[Any], points: float, lesson: Path) 
         parts = list(find_exercise(str(which.value)).parts)
     else:
         parts = _parts_by_running([*earlier, *cells], report, lesson)
-    for number, (part, share) in enumerate(zip(parts, _shares(points, len(parts)), strict=True), 1):
-        test = new_code_cell(f"{report}.require({part!r})")
-        cells.append(_cell(test, f"{name}-part-{number}", points=share))
+    tests = [f"{report}.require({part!r})" for part in parts]
+    if all_or_nothing:
+        tests = ["\n".join(tests)]
+    for number, (test, share) in enumerate(zip(tests, _shares(points, len(tests)), strict=True), 1):
+        cells.append(_cell(new_code_cell(test), f"{name}-part-{number}", points=share))
     return cells
 
 

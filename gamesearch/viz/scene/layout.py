@@ -82,6 +82,7 @@ class Layout:
         self.row = {path: i % 2 for level in self.levels.values() for i, path in enumerate(level)}
         self.rooms = self._evened(rooms)
         self.margin = 48
+        self._has_names = any(name for _, name in graph.nodes(data="name"))
         self.styles = [style or Style()] * len(self.levels)
         if style is None:
             self._choose_styles()
@@ -106,6 +107,20 @@ class Layout:
         finished = self.graph.nodes[path]["player"] is None
         return finished and self.styles[len(path)].values == "beside"
 
+    def name_is_inside(self, path: Path) -> bool:
+        """One letter fits in a large mark. Any other name stands above its node."""
+        is_large = self.styles[len(path)].values == "beside" and not self.in_a_box(path)
+        return is_large and len(self.graph.nodes[path]["name"]) == 1
+
+    def name_is_above(self, path: Path) -> bool:
+        is_labelled = self.styles[len(path)].values != "none"
+        return is_labelled and self.graph.nodes[path]["name"] and not self.name_is_inside(path)
+
+    def height_above(self, depth: int) -> float:
+        """From a level's centre line up to the top of its marks and their names."""
+        named = self._has_names and any(map(self.name_is_above, self.levels[depth]))
+        return self.styles[depth].radius + (LINE + 2 if named else 0)
+
     def half_width(self, path: Path) -> float:
         radius = self.styles[len(path)].radius
         return max(radius, self.rooms[path].value / 2 + 2) if self.in_a_box(path) else radius
@@ -123,6 +138,8 @@ class Layout:
             lanes[f"value {row}"] = room.value * SMALL / VALUE / 2 + 1.5
         if style.moves and room.move:
             lanes["move"] = room.move / 2 / NAME_AT  # Edges draw together on the way up.
+        if self.name_is_above(path):
+            lanes["name"] = text_width(self.graph.nodes[path]["name"], SMALL, bold=True) / 2 + 2
         if self.board:
             lanes["board"] = self.board[0] / 2 + 2
         spans = {(len(path), lane): (-reach, reach) for lane, reach in lanes.items()}
@@ -168,7 +185,7 @@ class Layout:
         lefts, rights = zip(*self._pack((), x).values(), strict=True)
         for level in list(self.levels.values())[1:]:
             x |= {path: x[path[:-1]] + x[path] for path in level}
-        height = sum(self.styles[d].radius + self.depth_below(d) for d in self.levels)
+        height = sum(self.height_above(d) + self.depth_below(d) for d in self.levels)
         height += sum(self._gap_above(d) for d in self.levels if d) + FOOTER + 6
         return x, min(lefts), max(rights), height
 
@@ -211,7 +228,7 @@ class Layout:
         self.at: dict[Path, Point] = {}
         self.y: list[float] = []
         for depth, level in self.levels.items():
-            y += self.styles[depth].radius + (self._gap_above(depth) + extra if depth else 0)
+            y += self.height_above(depth) + (self._gap_above(depth) + extra if depth else 0)
             self.y.append(y)
             for path in level:
                 self.at[path] = start + (x[path] - first) * (1 + added / (span or 1)), y
@@ -225,5 +242,5 @@ class Layout:
             y0 += self.depth_below(above)
         else:
             y0 += self.marks_end(above)
-        y1 -= self.styles[len(path)].radius
+        y1 -= self.height_above(len(path))
         return x0 + share * (x1 - x0), y0 + share * (y1 - y0)

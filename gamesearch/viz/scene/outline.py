@@ -5,6 +5,7 @@ from typing import Any
 
 import networkx as nx
 
+from ..._notation import shortened
 from ...game import CHANCE, Action, Game, State, branches
 from ...games import TreeGame
 from ...tracing import Trace
@@ -37,7 +38,7 @@ def outline(
     """The part of a game's tree to draw: all of it, if that has at most `whole` tips.
 
     Otherwise it is the top levels that have at most `summary` tips. Nodes have `state`,
-    `player` (None at the end of the game) and `folded`, true where there is more below.
+    `player` (None at the end of the game), `name`, and `folded`, true where there is more below.
     """
     graph = nx.DiGraph()
     graph.add_node((), state=state, ply=0)
@@ -61,6 +62,7 @@ def outline(
     for path, data in graph.nodes(data=True):
         data["folded"] = data["folded"] and not graph.succ[path]
         data["player"] = None if game.is_terminal(data["state"]) else game.player(data["state"])
+        data["name"] = shortened(data["state"].name, 12) if is_written_out(game) else ""
     return graph
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from ...game import CHANCE, MAX, Game, Player
+from ...game import CHANCE, MAX, MIN, Game, Player
 from ...shapes import Circle, Line, Polygon, Rect, Shape, Text
 from ..style import COLOUR
 from .boards import board
@@ -108,7 +108,7 @@ class TreeScene:
         """Whether a label that some node has was left out for want of room."""
         for path, room in self.layout.rooms.items():
             style = self.layout.styles[len(path)]
-            if room.value and style.values == "none":
+            if style.values == "none" and (room.value or self.graph.nodes[path]["name"]):
                 return True
             if (room.notes and not style.notes) or (room.move and not style.moves):
                 return True
@@ -177,6 +177,7 @@ class TreeScene:
         width = 2 * layout.half_width(path)
         shapes = [mark(data["player"], x, y, style.radius, look.tone, width=width, key=path)]
         shapes += [label for label in self._labels(path, look) if label.text]
+        shapes += self._name(path, look)
         below = y + layout.marks_end(len(path))
         if layout.board:
             across, down = layout.board
@@ -188,6 +189,18 @@ class TreeScene:
             size = min(10, 2 * style.radius)
             shapes.append(Text(x, below + 5, "⋯", size=size, colour="grey"))
         return shapes
+
+    def _name(self, path: Path, look: Look) -> list[Shape]:
+        data, (x, y) = self.graph.nodes[path], self.layout.at[path]
+        colour = "grey" if look.tone == "faded" else "ink"
+        if self.layout.name_is_above(path):
+            y -= self.layout.styles[len(path)].radius + LINE / 2 + 1
+        elif self.layout.name_is_inside(path):
+            y += {MAX: 4.5, MIN: -4.5}.get(data["player"], 0)  # Where a triangle is widest.
+            colour = "paper" if look.tone == "solid" else colour
+        else:
+            return []
+        return [Text(x, y, data["name"], size=SMALL, bold=True, colour=colour, key=("name", path))]
 
     def _labels(self, path: Path, look: Look) -> list[Text]:
         layout = self.layout

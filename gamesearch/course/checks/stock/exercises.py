@@ -96,6 +96,7 @@ EXERCISES = {
         searching("expectiminimax"),
         formula(formulas.ucb1),
         Exercise("mcts", FOUR_PHASES, allow=[ucb1]),
+        Exercise("backpropagate", {"backpropagate": FOUR_PHASES["backpropagate"]}),
         Exercise("optimal_moves", OPTIMAL),
         Exercise("careful_agent", CAREFUL, allow=STOCK),
         Exercise("table", TABLE),

@@ -1,0 +1,1 @@
+"""Problems to work by hand, and how each answer is marked."""

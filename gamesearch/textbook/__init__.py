@@ -1,0 +1,1 @@
+"""Trees as textbooks and exams set them: their conventions, unknowns and given counts."""

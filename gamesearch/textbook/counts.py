@@ -1,0 +1,88 @@
+"""A Monte Carlo tree that is given as its counts, with no game behind it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..game import MAX, Game, Player, State
+from ..search.mcts import MCTS
+from ..search.mcts_tree import Node
+
+Route = tuple[str, ...]  # The names of the nodes below the root that lead to a node.
+
+
+class Counts(NamedTuple):
+    """A node with W, its `total` for the player who moved into it, and N, its `visits`."""
+
+    name: str
+    total: float
+    visits: int
+    children: tuple["Counts", ...] = ()
+
+    def nodes(self, route: Route = ()) -> Iterator[tuple[Route, "Counts"]]:
+        yield route, self
+        for child in self.children:
+            yield from child.nodes((*route, child.name))
+
+
+class CountsGame(Game):
+    """The game that such a tree stands for. Turns alternate, and an action is a node's name.
+
+    Below a node whose children are not given there are always two more moves.
+    """
+
+    initial: Route = ()
+    utility_range = (-1, 1)
+
+    def __init__(self, top: Counts, first: Player = MAX) -> None:
+        self.top, self.first = top, first
+        self.given = dict(top.nodes())
+
+    def player(self, state: Route) -> Player:
+        return self.first.opponent if len(state) % 2 else self.first
+
+    def actions(self, state: Route) -> list[str]:
+        if state in self.given and self.given[state].children:
+            return [child.name for child in self.given[state].children]
+        return [f"{self.describe(state)}{number}" for number in (1, 2)]
+
+    def result(self, state: Route, action: str) -> Route:
+        return (*state, action)
+
+    def is_terminal(self, state: Route) -> bool:
+        return False
+
+    def utility(self, state: Route, player: Player) -> float:
+        raise ValueError("a tree of counts does not say how the game ends")
+
+    def describe(self, state: Route) -> str:
+        return state[-1] if state else self.top.name
+
+
+class GivenSearch(MCTS):
+    """MCTS from a CountsGame's tree. Its playouts return `results` in turn, then coin tosses."""
+
+    game: CountsGame
+
+    def __init__(
+        self,
+        game: CountsGame,
+        state: State = None,
+        *,
+        results: Iterable[float] = (),
+        **options: Any,
+    ) -> None:
+        super().__init__(game, state, **options)
+        self.results = list(results)
+        self._copy(game.top, self.root)
+
+    def _copy(self, counts: Counts, node: Node) -> None:
+        node.total, node.visits = counts.total, counts.visits
+        for below in counts.children:
+            node.untried.remove(below.name)
+            child = Node(self.game, self.game.result(node.state, below.name), node, below.name)
+            node.children.append(child)
+            self._copy(below, child)
+
+    def simulate(self, node: Node) -> float:
+        done = self.root.visits - self.game.top.visits
+        return self.results[done] if done < len(self.results) else self.rng.choice((1, -1))

@@ -1,0 +1,89 @@
+"""One iteration of MCTS from given counts, worked out by `MCTS` itself."""
+
+from itertools import islice
+from math import inf, isclose, isnan, sqrt
+from random import Random
+
+from .._notation import num
+from ..game import MAX, MIN, Player
+from ..games.naming import lettered
+from .counts import Counts, CountsGame, GivenSearch, Route
+
+Tally = tuple[float, int]  # W and N.
+
+
+class Iteration:
+    """`path` is what selection follows, and `scores` are the UCB1 scores that it compares.
+
+    `before` and `after` hold each given node's counts. `new` is the added node's, if there is one.
+    """
+
+    def __init__(self, game: CountsGame, winner: Player, c: float = sqrt(2)) -> None:
+        self.game, self.winner, self.c = game, winner, c
+        search = GivenSearch(game, c=c, results=[1 if winner is MAX else -1], seed=0)
+        nodes = {node.state: node for node in search.root.subtree()}
+        self.sides = {route: node.side for route, node in nodes.items()}
+        self.before = {route: (node.total, node.visits) for route, node in nodes.items()}
+        steps = search.steps()
+        line = next(steps).node.lineage()[::-1]
+        self.path: list[Route] = [node.state for node in line]
+        self.scores = {c.state: search.score(node, c) for node in line for c in node.children}
+        *_, last = islice(steps, 3)
+        self.after = {route: (node.total, node.visits) for route, node in nodes.items()}
+        self.new = None if last.node is line[-1] else (last.node.total, last.node.visits)
+        self.new_side = last.node.side
+
+    def rivals(self, route: Route) -> list[Route]:
+        """The node and its siblings."""
+        return [other for other in self.scores if other[:-1] == route[:-1]]
+
+    @property
+    def margin(self) -> float:
+        """The least lead that a selected node has over a sibling."""
+        leads = [
+            self.scores[chosen] - self.scores[other]
+            for chosen in self.path[1:]
+            for other in self.rivals(chosen)
+            if other != chosen
+        ]
+        return min((0 if isnan(lead) else lead for lead in leads), default=inf)  # ∞ − ∞ is a tie.
+
+    @property
+    def question(self) -> str:
+        c = "√2" if isclose(self.c, sqrt(2)) else num(self.c)
+        return f"Run one iteration with c = {c}. Its playout is a win for {self.winner}."
+
+
+def tally(counts: Tally) -> str:
+    return f"{counts[0]:g}/{counts[1]}"
+
+
+def random_iteration(rng: Random, branching: int, depth: int) -> Iteration:
+    """A lopsided tree that MCTS could have counted, where each choice is clear to two decimals."""
+    while True:
+        top = lettered(_random_counts(rng, branching, depth))
+        iteration = Iteration(CountsGame(top), rng.choice((MAX, MIN)))
+        if len(iteration.path) > 2 and iteration.margin > 0.05:
+            return iteration
+
+
+def _random_counts(rng: Random, branching: int, depth: int) -> Counts:
+    inner: list[tuple[int, ...]] = [()]
+    most = max(2, 5 // (branching - 1))  # So that the tree has about six tips.
+    while len(inner) < min(depth + 1, most):
+        tips = [(*path, i) for path in inner for i in range(branching) if len(path) + 1 < depth]
+        if not (tips := [tip for tip in tips if tip not in inner]):
+            break
+        inner.append(rng.choice(tips))
+
+    def grow(path: tuple[int, ...]) -> Counts:
+        if path not in inner:
+            visits = rng.randint(1, 6)
+            return Counts("", rng.randint(0, visits), visits)
+        children = tuple(grow((*path, i)) for i in range(branching))
+        wins, visits = (sum(c.total for c in children), sum(c.visits for c in children))
+        if not path:  # The root is on its children's side, and has had no playout of its own.
+            return Counts("", wins, visits, children)
+        return Counts("", visits - wins + rng.randint(0, 1), visits + 1, children)
+
+    return grow(())

@@ -1,0 +1,207 @@
+"""The two kinds of worksheet: backing values up a tree, and one iteration of MCTS."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+import ipywidgets as w
+
+from ...games import TreeGame
+from ...games.naming import lettered
+from ...shapes import Shape
+from ...textbook.iteration import tally
+from ..scene.counts import counts_graph, counts_look
+from ..scene.geometry import Scene
+from ..scene.layout import Style
+from ..scene.looks import final_looks, move_names, numerals_for
+from ..scene.outline import Path, outline
+from ..scene.tree import Look, TreeScene, cross
+from ..stories.frame import Block, Note, Row, Table
+from .worksheet import ROOM_FOR_BOX, Worksheet
+
+
+class Problem(Protocol):
+    game: TreeGame
+    task: str
+    prunes: bool
+    answers: Mapping[Path, str]  # What each visited node returns, as the key writes it.
+
+    def mark_value(self, path: Path, typed: str, others: Mapping[Path, str]) -> str:
+        """What is wrong with this value for a visited node, if anything."""
+
+
+class SearchSheet(Worksheet):
+    """A box for each inner node's value. `pruned` holds the circle above each node, by name."""
+
+    _problem_set: Problem
+
+    @property
+    def pruned(self) -> dict[str, w.ToggleButton]:
+        return self._circles
+
+    def _lay_out(self) -> None:
+        game = self._problem_set.game
+        graph = outline(game, lettered(game.initial, leaves=False), None, None, 10**5, 0)
+        given = dict(graph.nodes(data="name"))
+        self._offer(
+            {path: name or f"{given[path[:-1]]}{path[-1] + 1}" for path, name in given.items()},
+            boxes=[path for path in graph if graph.succ[path]],
+        )
+        self._bare = final_looks(game, graph, None, numerals_for(game, graph, None))
+        room = {p: [Look(value=ROOM_FOR_BOX) if graph.succ[p] else self._bare[p]] for p in graph}
+        odds = move_names(graph, actions=False)
+        self._tree = TreeScene(graph, room, self._size, odds, style=Style("beside", moves=True))
+
+    def _instructions(self) -> str:
+        return f"{self._problem_set.task}, and then press Mark."
+
+    def _help(self) -> Sequence[Block]:
+        if not self._problem_set.prunes:
+            return [Note("Type each node's value in its box. It is MAX's, whoever moves there.")]
+        return [
+            Note("Type what each node that you visit returns: 5, or for a bound ≤5 or <=5."),
+            Note("Click the circle on each branch that is pruned."),
+        ]
+
+    def mark(self) -> dict[str, str]:
+        self._marks, verdicts = {}, {}
+        for path, name in self._names.items():
+            branch, value = self._mark_branch(path), self._mark_value(path)
+            verdicts[name] = branch or value
+            in_play = not self._is_cut(path[:-1]) and self._is_searched(path[:-1])
+            wrongly_cut = branch and self.pruned[name].value
+            if path and self._problem_set.prunes and (in_play or wrongly_cut):
+                self._marks["branch", name] = branch
+            if name in self.values and (self._is_searched(path) or value):
+                self._marks["value", name] = value
+        right = "Every value and cut is right." if self._problem_set.prunes else "All are right."
+        self._show(self._tally() if any(verdicts.values()) else right)
+        return verdicts
+
+    def _tally(self) -> str:
+        faults = [fault for (kind, _), fault in self._marks.items() if kind == "value"]
+        values = f"Values: {faults.count('')} of {len(faults)} right."
+        if not self._problem_set.prunes:
+            return values
+        due = [p for p in self._names if not self._is_searched(p) and self._is_searched(p[:-1])]
+        cuts = f"Cuts: {sum(map(self._is_cut, due))} of {len(due)} found"
+        if extra := sum(self.pruned[self._names[p]].value for p in self._problem_set.answers):
+            cuts += f", and {extra} made that should not be"
+        return f"{values} {cuts}."
+
+    def _is_cut(self, path: Path) -> bool:
+        return any(self.pruned[self._names[path[:n]]].value for n in range(len(path) + 1))
+
+    def _is_searched(self, path: Path) -> bool:
+        return path in self._problem_set.answers
+
+    def _mark_branch(self, path: Path) -> str:
+        if self._is_cut(path) and self._is_searched(path):
+            return "should not be pruned: it could still matter when the search gets there."
+        if not self._is_cut(path) and not self._is_searched(path):
+            return "should be pruned: look at α and β above it."
+        return ""
+
+    def _mark_value(self, path: Path) -> str:
+        typed = {
+            p: self.values[name].value for p, name in self._names.items() if name in self.values
+        }
+        if path in typed and self._is_searched(path):
+            return self._problem_set.mark_value(path, typed[path], typed)
+        if typed.get(path, "").strip():
+            return "is never visited, so it returns nothing: leave it empty."
+        return ""
+
+    def _picture(self) -> Scene:
+        answers, looks = self._problem_set.answers, {}
+        over: list[Shape] = []
+        skipped = (lambda path: path not in answers) if self._revealed else self._is_cut
+        for path, bare in self._bare.items():
+            if skipped(path):
+                looks[path] = Look("faded", "faint", bare.value)
+                if not skipped(path[:-1]):
+                    over.append(cross(*self._tree.layout.along(path, 0.36), 4.5, ("cross", path)))
+            else:
+                looks[path] = Look(value=answers[path] if self._revealed else bare.value)
+            if not self._revealed:
+                over += self._box(path)
+                if self._problem_set.prunes:
+                    over += self._circle(path, "red")
+        return self._tree.scene(looks, over=over)
+
+    def _called(self, kind: str, name: str) -> str:
+        if kind == "value":
+            return name
+        path = next(path for path in self._names if self._names[path] == name)
+        if self._tree.graph.nodes[path]["name"]:
+            return f"The branch to {name}"
+        return f"Leaf {path[-1] + 1} under {self._names[path[:-1]]}"
+
+
+class IterationSheet(Worksheet):
+    """A box for each node's new W/N, and `new` for the added node's. `selected` has the circles."""
+
+    _verbs = "Select", "Unselect"
+    NEW = "The new node"
+
+    def __init__(self, problem: Callable[..., Any], seed: int) -> None:
+        self.new = w.Text(description="The new node's W/N")
+        super().__init__(problem, seed, [self.new])
+        self._when(self.new, lambda: self._edited(("value", self.NEW)))
+
+    @property
+    def selected(self) -> dict[str, w.ToggleButton]:
+        return self._circles
+
+    def _lay_out(self) -> None:
+        self._iteration = iteration = self._problem_set.iteration
+        graph = counts_graph(iteration.game)
+        self._offer(dict(graph.nodes(data="name")), boxes=list(graph))
+        room = {p: [counts_look(iteration.before[p], value=ROOM_FOR_BOX)] for p in graph}
+        self._tree = TreeScene(graph, room, self._size, style=Style("beside", "left"))
+        self.new.value = ""
+
+    def _instructions(self) -> str:
+        return self._iteration.question
+
+    def _help(self) -> Sequence[Block]:
+        iteration = self._iteration
+        if self._revealed:
+            scores = iteration.scores.items()
+            rows = (Row((route[-1], f"{s:.2f}"), route in iteration.path) for route, s in scores)
+            new = f"The new node has {tally(iteration.new)}." if iteration.new else "None is added."
+            return [Table(("node", "UCB1"), tuple(rows)), Note(new)]
+        return [
+            Note("N counts a node's playouts, and W the wins of the player who moved into it."),
+            Note(f"The root counts {iteration.sides[()]}'s. A node with ⋯ has an untried move."),
+            Note("Click the circle on each branch that selection takes."),
+            Note("Type W/N wherever it changes, and for the new node. Then press Mark."),
+        ]
+
+    def mark(self) -> dict[str, str]:
+        problem, path = self._problem_set, self._iteration.path
+        self._marks, verdicts = {}, {}
+        for route, name in self._names.items():
+            clicked, typed = self.selected[name].value, self.values[name].value
+            choice = problem.mark_choice(route, clicked) if route else ""
+            counts = problem.mark_counts(route, typed)
+            verdicts[name] = choice or counts
+            if route and (clicked or route in path):
+                self._marks["branch", name] = choice
+            if typed.strip() or route in path:
+                self._marks["value", name] = counts
+        verdicts[self.NEW] = self._marks["value", self.NEW] = problem.mark_new(self.new.value)
+        wrong = sum(map(bool, self._marks.values()))
+        right = f"{len(self._marks) - wrong} of {len(self._marks)} answers are right."
+        self._show(f"{self._instructions()} {right}" if wrong else "The path and counts are right.")
+        return verdicts
+
+    def _picture(self) -> Scene:
+        iteration, looks = self._iteration, {}
+        over: list[Shape] = []
+        for route, name in self._names.items():
+            on_path = route in iteration.path if self._revealed else self.selected[name].value
+            after = f"→{tally(iteration.after[route])}" if on_path and self._revealed else ""
+            looks[route] = counts_look(iteration.before[route], after, on_path)
+            if not self._revealed:
+                over += self._circle(route, "orange", 0.55) + self._box(route)
+        return self._tree.scene(looks, over=over)
