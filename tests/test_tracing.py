@@ -268,3 +268,19 @@ def test_alpha_raised_at_a_min_node_is_questioned():
 
     story = captions(trace(search, TreeGame(TEXTBOOK)))
     assert story[3].endswith("α = 3 at a node where MAX does not choose. Is that safe?")
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 3])
+def test_the_horizon_is_seen_when_the_depth_is_tested_first(depth):
+    def search(game, state, depth, evaluate):
+        if depth == 0 or game.is_terminal(state):
+            return evaluate(game, state)
+        children = [game.result(state, action) for action in game.actions(state)]
+        scores = [search(game, child, depth - 1, evaluate) for child in children]
+        return max(scores) if game.player(state) is MAX else min(scores)
+
+    game, options = ConnectFour(), {"depth": depth, "evaluate": connect_four_lines}
+    run, count = trace(search, game, **options), gs.count_nodes(search, game, **options)
+    assert len(run.leaves) == count.leaves == 7**depth
+    assert len(run.visited) == count.nodes == sum(7**ply for ply in range(depth + 1))
+    assert not run.pruned and run.graph.nodes[()]["value"] == run.result

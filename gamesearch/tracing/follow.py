@@ -168,3 +168,12 @@ class Follower:
             return search(*args, **options)
         finally:
             sys.settrace(earlier)
+            self._settle_guesses()
+
+    def _settle_guesses(self) -> None:
+        """A guess was a leaf's score, unless it turned out to serve only to order moves."""
+        self.notices = [
+            notice._replace(kind="score") if notice.kind == "guess" else notice
+            for notice in self.notices
+            if notice.kind != "guess" or (notice.node._scored and not notice.node._visited)
+        ]

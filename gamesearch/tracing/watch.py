@@ -21,12 +21,15 @@ class Handle:
     never hide the state's.
     """
 
-    __slots__ = ("_state", "_path", "_children", "_visited", "_scored")
+    __slots__ = ("_state", "_path", "_parent", "_children", "_visited", "_scored", "_guesses")
 
-    def __init__(self, state: State, path: tuple[Action, ...] = ()) -> None:
-        self._state, self._path, self._visited = state, path, False
+    def __init__(
+        self, state: State, path: tuple[Action, ...] = (), parent: "Handle | None" = None
+    ) -> None:
+        self._state, self._path, self._parent = state, path, parent
         self._children: dict[Action, Handle] = {}
-        self._scored = False
+        self._visited = self._scored = False
+        self._guesses: list[Handle] | None = []  # See `Watched._guess`.
 
     def __hash__(self) -> int:
         return hash(self._state)
@@ -82,7 +85,7 @@ class Watched(Game):
     """Plays as `game` does, on handles. With `keep`, the handles form a lasting tree.
 
     `_notify(kind, node, detail)` hears of each "visit", of the "moves" offered, of each "score",
-    which is MAX's, and of each "child" made.
+    which is MAX's, of each "guess", and of each "child" made.
     """
 
     def __init__(self, game: Game, state: State, keep: bool, limit: float = inf) -> None:
@@ -112,6 +115,8 @@ class Watched(Game):
         if not node._visited:
             node._visited = True
             self._visits += 1
+            if node._parent is not None:
+                self._withdraw_guesses(node._parent)
             if self._visits == LONG and self._at_length:
                 self._at_length()
         if self._notify:
@@ -126,6 +131,31 @@ class Watched(Game):
         node._scored = True
         if self._notify and isinstance(score, Real):
             self._notify("score", node, score)
+
+    def _guess(self, node: Handle, score: float) -> None:
+        """Note the evaluation of a node that the searcher has asked nothing else about.
+
+        It is a leaf at the horizon, unless the searcher goes on to visit it or a sibling.
+        Then the evaluation served only to order the moves.
+        """
+        if node._parent is None:
+            self._score(self._visit(node), score)
+        elif (guesses := node._parent._guesses) is not None:
+            self._visits += not node._scored
+            self._leaves += not node._scored
+            node._scored = True
+            guesses.append(node)
+            if self._notify and isinstance(score, Real):
+                self._notify("guess", node, score)
+            if self._visits > self._limit:
+                raise OverBudget
+
+    def _withdraw_guesses(self, parent: Handle) -> None:
+        for child in parent._guesses or ():
+            self._visits -= child._scored
+            self._leaves -= child._scored
+            child._scored = False
+        parent._guesses = None
 
     def player(self, state: Handle) -> Player:
         return self._game.player(unwrap(state))
@@ -151,10 +181,10 @@ class Watched(Game):
         if type(state) is not Handle:
             self._visit(state)
         if not self._keep:
-            return Handle(self._game.result(state._state, action))
+            return Handle(self._game.result(state._state, action), (), state)
         if action not in state._children:
             child = self._game.result(state._state, action)
-            state._children[action] = Handle(child, (*state._path, action))
+            state._children[action] = Handle(child, (*state._path, action), state)
         if self._notify:
             self._notify("child", state, state._children[action])
         return state._children[action]
@@ -180,8 +210,9 @@ class Watched(Game):
         def call(*args: Any, **options: Any) -> Any:
             node = next((arg for arg in (*args, *options.values()) if type(arg) is Handle), None)
             answer = function(*map(unwrap, args), **{k: unwrap(v) for k, v in options.items()})
-            if node is not None and name == "evaluate" and node._visited:  # Not just for ordering.
-                self._score(node, answer)
+            if node is not None and name == "evaluate":
+                note = self._score if node._visited else self._guess
+                note(node, answer)
             elif node is not None and name in ("order", "unquiet") and answer is not None:
                 answer = list(answer)
                 self._visit(node, "moves", tuple(answer))
