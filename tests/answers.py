@@ -356,6 +356,8 @@ class answer(Game):
     def is_terminal(self, s): return s[0] == s[1]
     def utility(self, s, player): return s[2] - s[3] if player is MAX else s[3] - s[2]
 """
+BACKING_UP = "class answer(MCTS):\n" + PHASES[PHASES.index("    def backpropagate") :]
+
 RIGHT = {
     "coins": [COINS, COINS_ENDS],
     "minimax": [MINIMAX, NEGAMAX],
@@ -367,6 +369,7 @@ RIGHT = {
     "expectiminimax": [EXPECTI, EXPECTI_LOOP],
     "ucb1": [UCB1, UCB1_SHORT],
     "mcts": [PHASES, PHASES_BY_HAND],
+    "backpropagate": [BACKING_UP],
     "optimal_moves": [OPTIMAL, OPTIMAL_BEST],
     "careful_agent": [CAREFUL, CAREFUL_LOOP],
     "table": [TABLE, TABLE_LAYERS],

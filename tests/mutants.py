@@ -233,6 +233,7 @@ def careful_agent(answer):
 
 JUDGES = {name: globals().get(name) for name in RIGHT} | {
     "expectiminimax": lambda answer: minimax(answer, chance=True),
+    "backpropagate": mcts,
     "ucb1": formulas(lambda q, p, n, c: q + c * sqrt(log(p) / n) if n else inf, 0),
     "puct": formulas(lambda q, prior, p, n, c: q + c * prior * sqrt(p) / (1 + n), 1),
 }

@@ -1,7 +1,8 @@
 """Exercise checks and practice for students; exams and assignments are in the command."""
 
+from .._settings import require_whole
 from .checks.checking import check
 from .checks.exercise import Exercise
 from .worksheets.practice import practice
 
-__all__ = ["Exercise", "check", "practice"]
+__all__ = ["Exercise", "check", "practice", "require_whole"]

@@ -5,6 +5,8 @@ from answers import IMPORTS, PAIR, PHASES, edited
 from in_lab import LAPTOP, PROJECTOR, press, serve, words
 from support import ROOT, eventually
 
+from gamesearch.course import practice
+
 SETUP = """\
 from gamesearch import *
 from gamesearch.arena import agent, random_agent, tournament
@@ -21,6 +23,7 @@ VIEWS = {
     "knights": "play_against(Isolation(), random_agent())",
     "pig": "play_against(Pig(20), first)",
     "sheet": "practice(3, 3)",
+    "counts": "practice(kind='mcts')",
     "replay": "replay(tournament(Nim(), {'a': first, 'b': lambda g, s: 9}, games=2, opening=0))",
     "explore": "explore(lambda stones=3: draw_tree(Nim(stones, 2)), stones=(1, 6, 1))",
 }
@@ -256,3 +259,17 @@ def test_the_worksheet_the_replay_and_a_slider(lab):
     keys(slider, "PageDown")
     assert eventually(lambda: slider.locator("image").get_attribute("href") != before)
     assert slider.get_by_role("slider").input_value() == "4"
+
+
+def test_an_iteration_is_worked_on_the_sheet(lab):
+    lab.run("counts.ipynb", SETUP, VIEWS["counts"])
+    sheet, due = lab.view(VIEWS["counts"]), practice(kind="mcts")._problem_set.iteration
+    for route in due.path:
+        if route:
+            press(sheet, f"Select {route[-1]}")
+        box = sheet.get_by_label(f"Value of {due.game.describe(route)}")
+        box.fill("{:g}/{}".format(*due.after[route]))
+    sheet.get_by_label("The new node's W/N").fill("{:g}/{}".format(*due.new))
+    lab.settle()
+    press(sheet, "Mark")
+    says(sheet, "The path and counts are right.")

@@ -162,3 +162,19 @@ def test_play_validates():
 def test_bad_settings(make, error):
     with pytest.raises(error):
         make()
+
+
+@pytest.mark.parametrize("shape", [(6, 7, 4), (4, 5, 3), (9, 9, 4), (5, 6, 5)])
+def test_lines_are_found_as_a_scan_of_the_grid_finds_them(shape, monkeypatch):
+    monkeypatch.setattr("gamesearch.games.line_finder.REMEMBERED", 5)
+    (rows, cols, k), game, rng = shape, ConnectFour(*shape), Random(0)
+    for _ in range(150):
+        cells = {(r, c) for r in range(rows) for c in range(cols) if rng.random() < 0.35}
+        due = any(
+            all((r + i * down, c + i * across) in cells for i in range(k))
+            for r, c in cells
+            for down, across in ((0, 1), (1, 0), (1, 1), (1, -1))
+        )
+        discs = sum(game._bit(*cell) for cell in cells)
+        assert game._has_line[discs] == due == game._has_line[discs]
+    assert len(game._has_line) <= 5

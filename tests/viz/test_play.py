@@ -8,11 +8,9 @@ import pytest
 from homemade import Bowls, Trio
 from support import variant
 
-from gamesearch import MAX, MIN, Result, alphabeta, solve, trace, viz
+from gamesearch import MAX, MIN, Result, alphabeta, solve, viz
 from gamesearch.arena import agent, random_agent
-from gamesearch.course import practice
-from gamesearch.course.worksheets.backing_up import Pruning
-from gamesearch.games import ConnectFour, Isolation, Ledge, Nim, Pig, TicTacToe, TreeGame
+from gamesearch.games import ConnectFour, Isolation, Ledge, Nim, Pig, TicTacToe
 from gamesearch.heuristics import connect_four_lines
 from gamesearch.viz.stories.hints import hint
 
@@ -177,41 +175,3 @@ def test_explore_redraws_and_keeps_its_picture_after_an_error():
     assert len({*pictures, last := view.picture}) == 3
     view._receive("set", 0, "0")
     assert "ZeroDivisionError" in view.deck["problem"] and view.picture == last
-
-
-@pytest.mark.parametrize("equality", [True, False])
-def test_practice_marks_each_node(equality):
-    sheet = practice(seed=3, cut_on_equality=equality)
-    answers = sheet._problem_set.answers
-    for path, name in sheet._names.items():
-        sheet.pruned[name].value = path not in answers and path[:-1] in answers
-        if name in sheet.values and path in answers:
-            sheet.values[name].value = f" {answers[path]}"
-    assert not any(sheet.mark().values()) and "✗" not in texts(sheet)
-    sheet.values["B"].value, sheet.pruned["D1"].value = "99", True
-    assert [name for name, verdict in sheet.mark().items() if verdict] == ["B", "D1"]
-    assert texts(sheet).count("✗") == 2
-
-
-@pytest.mark.parametrize(
-    "path, typed, right",
-    [((0, 1), text, True) for text in ("≥7", ">= 7", "=>7", "7", "v ≥ 7.0", "＞＝７")]
-    + [((0, 1), text, False) for text in ("≤7", "<=7", ">7", "=7", "≥8", "", "7 4", "seven")]
-    + [((0, 0), "=6", True), ((0, 0), "≥6", False), ((0, 0), "≤6", False)]
-    + [((2,), "≤5", True), ((2,), "=5", True), ((2,), "≥5", False)],
-)
-def test_bounds_are_marked(path, typed, right):
-    problem = Pruning(TreeGame([[[5, 6], [7, 4]], [[3, 2], [9, 8]], [[6, 8], [5, 1]]]), True)
-    assert (problem.mark_value(path, typed, {}) == "") == right
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_key_is_what_the_stepper_would_draw(seed):
-    sheet = practice(2, 4, seed=seed)
-    nodes = trace(alphabeta, sheet._problem_set.game).graph.nodes
-    drawn = {p: d["bound"].strip("=") + str(d["value"]) for p, d in nodes.items() if "value" in d}
-    assert sheet._problem_set.answers == drawn
-    for path, name in sheet._names.items():
-        if name in sheet.values and path not in drawn:
-            sheet.pruned[name].value, sheet.values[name].value = True, "3"
-            assert "never visited" in sheet.mark()[name]

@@ -231,7 +231,7 @@ def test_a_wrong_backup_is_not_narrated_as_the_usual_one():
 
     for searcher in MCTS, OneSided:
         story = "".join(captions(viz.step_mcts(Nim(), searcher=searcher, iterations=9)))
-        assert ("The usual rule adds" in story) == (searcher is OneSided)
+        assert ("By the usual rule" in story) == (searcher is OneSided)
 
 
 @pytest.mark.parametrize("options", [{}, {"prove": True}], ids=str)

@@ -75,7 +75,8 @@ def report(
     failed = {title: mark for title, mark in marks.items() if mark.verdict != "passed"}
     passes, findings = len(marks) - len(failed), None
     if not failed:
-        paragraphs = [Paragraph(f"✓ {name}: all {len(marks)} parts passed.")]
+        parts = f"all {len(marks)} parts " if len(marks) > 1 else ""
+        paragraphs = [Paragraph(f"✓ {name}: {parts}passed.")]
     elif all(mark.verdict == "unwritten" for mark in marks.values()):
         paragraphs = [Paragraph(f"○ {name}: not attempted.")]
     else:

@@ -116,7 +116,7 @@ def _backpropagation(history: History, step: int) -> str:
         if new.visits != old.visits + 1 or not isclose(new.total - old.total, due, abs_tol=1e-6):
             name = f"move {action_name(node.action)}" if node.parent else "the root"
             gains = f"N grows by {new.visits - old.visits} and the total by"
-            usual = f"The usual rule adds 1 and {num(due)}"
+            usual = f"By the usual rule, N grows by 1 and the total by {num(due)}"
             return f"at {name}, {gains} {num(new.total - old.total)}. {usual}."
     return "each node on the path counts the result for the player who moved into it."
 

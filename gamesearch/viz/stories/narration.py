@@ -154,7 +154,9 @@ class Narrator:
         if past and (earned or self.below_chance(event.path)):
             return f"{test}, so {rival} will never come here: skip the other {others}."
         if past:
-            why = f"No earlier answer gives {rival} that much, so this finds only a bound."
+            why = (
+                f"No {rival} node above has such a value to fall back on, so this is only a bound."
+            )
             return f"{test}, and the code skips the other {others}. {why}"
         if v == self.trace.game.utility_range[player is MAX]:
             return f"No result is better for {player} than {self.num(v)}: skip the other {others}."

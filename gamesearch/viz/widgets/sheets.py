@@ -74,8 +74,16 @@ class SearchSheet(Worksheet):
             if name in self.values and (self._is_searched(path) or value):
                 self._marks["value", name] = value
         right = "Every value and cut is right." if self._problem_set.prunes else "All are right."
-        self._show(self._tally() if any(verdicts.values()) else right)
+        self._show(self._tally() if any(verdicts.values()) else right + self._unsigned())
         return verdicts
+
+    def _unsigned(self) -> str:
+        """A remark on the bounds that were typed as bare numbers."""
+        answers = self._problem_set.answers
+        bounds = {self._names[path]: text for path, text in answers.items() if text[0] in "≤≥"}
+        typed = {name: self.values[name].value for name in bounds}
+        bare = [f"{name} {bounds[name]}" for name in bounds if not set(typed[name]) & set("<>≤≥")]
+        return f" Some are only bounds: {', '.join(bare)}." if bare else ""
 
     def _tally(self) -> str:
         faults = [fault for (kind, _), fault in self._marks.items() if kind == "value"]
@@ -98,6 +106,9 @@ class SearchSheet(Worksheet):
         if self._is_cut(path) and self._is_searched(path):
             return "should not be pruned: it could still matter when the search gets there."
         if not self._is_cut(path) and not self._is_searched(path):
+            children = self._tree.graph.succ[path]
+            if children and all(map(self._is_cut, children)):
+                return "is itself pruned: put one cut on it, in place of those below."
             return "should be pruned: look at α and β above it."
         return ""
 

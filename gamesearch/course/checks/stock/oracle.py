@@ -50,7 +50,7 @@ def close(a: float, b: float) -> bool:
     return isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
 
 
-def guess(game: Game | None, state: Subtree) -> float:
+def evaluate(game: Game | None, state: Subtree) -> float:
     """The exercises' evaluation, the last leaf plus a half: arbitrary, and never equal to one."""
     while state.children:
         state = state.children[-1]
@@ -102,7 +102,7 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
             flipped = mistake == "mover's utility" and node.player is MIN
             return -node.value if flipped else node.value
         if ply >= limit or not node.children:
-            return guess(None, node)
+            return evaluate(None, node)
         below = ply if node.player is CHANCE else ply + 1
         scores = [search(child, below) for child in node.children]
         if mistake in ("first child", "last child"):
@@ -114,7 +114,7 @@ def value(top: Subtree, mistake: str = "", depth: float = inf, quiet: bool = Fal
         if quiet and mistake != "all moves":
             scores = [] if mistake == "no extension" else [scores[i] for i in unquiet(None, node)]
         if quiet and not (scores and mistake == "no standing pat"):
-            scores.append(guess(None, node))
+            scores.append(evaluate(None, node))
         player = mover(node, ply)
         if mistake in ("zero", f"zero for {player}"):
             scores.append(0)

@@ -232,13 +232,11 @@ class Backpropagate(PhaseCase):
         search.backpropagate(leaf, self.utility)
         for node, (visits, total, more, gain) in self.before.items():
             if node.visits != visits + more:
-                change = f"from {visits} to {visits + more}, but they are {node.visits}"
-                raise Wrong(f"At {called(node)}, the visits should go {change}.", "visits")
+                due = f"the visits should {_change(visits, more)}"
+                raise Wrong(f"At {called(node)}, {due}, but they are {node.visits}.", "visits")
             if not close(number(node.total, "A node's total became"), total + gain):
-                change = f"from {num(total)} to {num(total + gain)}, but it is {num(node.total)}"
-                raise Wrong(
-                    f"At {called(node)}, whose side is {node.side}, the total should go {change}."
-                )
+                due = f"the total should {_change(total, gain)}, but it is {num(node.total)}"
+                raise Wrong(f"At {called(node)}, whose side is {node.side}, {due}.")
 
     def gone_wrong(self, variables: Mapping[str, Any], line: Quote) -> bool:
         wrote = re.match(r"(\w+)\.total *[-+]?= ", line.text)
@@ -299,3 +297,7 @@ def backpropagate_cases() -> Iterator[Backpropagate]:
             for utility in utilities:
                 for route, _ in _routes(root)[1:]:
                     yield Backpropagate(game, size, root, route, utility=utility)
+
+
+def _change(before: float, gain: float) -> str:
+    return f"go from {num(before)} to {num(before + gain)}" if gain else f"stay at {num(before)}"

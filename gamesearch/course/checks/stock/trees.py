@@ -69,7 +69,8 @@ class SearchCase(Case):
             return answer(game, state)
         results = answer(game, state, tools[0])
         if not isinstance(results, Iterator):
-            raise Wrong(f"It returned {SHORT.repr(results)}, but it must be a generator.", "type")
+            returned = f"It returned {SHORT.repr(results)}"
+            raise Wrong(f"{returned}, but it must be a generator: `yield` each result.", "type")
         if len(first := list(islice(results, int(self.depth)))) < self.depth:
             yielded = plural(len(first), "result", "results")
             raise Wrong(f"It stopped after {yielded}, but it should go on without end.", "short")
@@ -135,7 +136,7 @@ class TreeCase(SearchCase):
         game = TreeGame([tree, 99] if inside else tree)
         game.utility_range = (-100, 100)
         count = {"quiescence": 2}.get(name, int(name in DEEP))
-        case = cls(name, depth, game, tree, (oracle.guess, oracle.unquiet)[:count], inside)
+        case = cls(name, depth, game, tree, (oracle.evaluate, oracle.unquiet)[:count], inside)
         _ = case.due  # Worked out now, and not under the meter, which would slow it.
         case.steps = 60_000 + 30_000 * len(tree.leaves())
         return case
