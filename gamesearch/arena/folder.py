@@ -8,7 +8,6 @@ from typing import Any
 
 from .._whose import Failed
 from ..game import Game, State
-from ..games.reading.text import decode
 from .agents import Agent, start
 from .process import Child
 
@@ -22,7 +21,7 @@ class FileAgent:
     def __init__(self, path: Path) -> None:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"is larger than {MAX_BYTES:,} bytes")
-        self.path, self.source = path.resolve(), _decode(path.read_bytes())
+        self.path, self.source = path.resolve(), decode_source(path.read_bytes())
 
     def load(self) -> list[None]:
         module = sys.modules["submission"] = ModuleType("submission")
@@ -41,13 +40,6 @@ class FileAgent:
 
     def __call__(self, game: Game, state: State) -> Any:
         return self.agent(game, state)
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return decode_source(data) if b"\0" not in data else decode(data)
-    except (SyntaxError, UnicodeDecodeError):
-        return decode(data)
 
 
 def load_agents(folder: Path) -> tuple[dict[str, Agent], dict[str, str]]:
@@ -75,7 +67,7 @@ def load_agents(folder: Path) -> tuple[dict[str, Agent], dict[str, str]]:
             agents[path.stem] = entry
         except TimeoutError:
             problems[path.name] = f"took over {IMPORT_SECONDS} s to import"
-        except (Failed, OSError, ValueError) as error:
+        except (Failed, OSError, ValueError, SyntaxError) as error:
             problems[path.name] = str(error)
         finally:
             child.close()

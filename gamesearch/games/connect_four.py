@@ -1,6 +1,8 @@
 """Connect Four, on bitboards."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from .._settings import require_whole
 from ..game import MAX, MIN, Game, Player
@@ -120,6 +122,9 @@ class ConnectFour(Game):
         """The state after a move string such as "4453", whose columns count from 1."""
         return boards.connect_four_moves(self, text)
 
-    def parse(self, text: str) -> Board:
-        """The state in a diagram of X, O and full stops. An impossible one is refused."""
+    def parse(self, text: str | Sequence[Any]) -> Board:
+        """The state in a diagram of X, O and full stops, or in a list of rows.
+
+        An impossible position is refused.
+        """
         return boards.connect_four(self, text)

@@ -1,6 +1,8 @@
 """Tic-tac-toe, on any board."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from .._settings import require_whole
 from ..game import MAX, MIN, Game, Player
@@ -73,6 +75,9 @@ class TicTacToe(Game):
     def describe_player(self, player: Player) -> str:
         return "X" if player is MAX else "O"
 
-    def parse(self, text: str) -> str:
-        """The state in a diagram such as "XX. OO. X..". An impossible one is refused."""
+    def parse(self, text: str | Sequence[Any]) -> str:
+        """The state in a diagram such as "XX. OO. X..", or in a list of rows.
+
+        An impossible position is refused.
+        """
         return boards.tictactoe(self, text)

@@ -6,20 +6,23 @@ from typing import Any
 
 from .._settings import require_whole
 from ..game import MAX, MIN, Game, Player
-from .reading.tree_text import TreeReader
-from .tree_nodes import MAX_NESTING, MAX_NODES, Subtree, build
+from .naming import lettered
+from .reading.tree_objects import Builder, stacked
+from .reading.tree_text import read_tree
+from .tree_nodes import MAX_NESTING, MAX_NODES, Subtree
 
 
 class TreeGame(Game):
     """A tree of nested lists with MAX's utilities at the leaves. An action is a child's index.
 
     Plain lists alternate, beginning with `first`; Max, Min and Chance say whose node it is.
+    A list may start with its node's name, and a dict may list each named node's children.
     """
 
     def __init__(self, nested: Any, first: Player = MAX) -> None:
         if first not in (MAX, MIN):
             raise ValueError(f"first must be MAX or MIN, not {first!r}")
-        self.initial = build(nested, first)
+        self.initial = Builder().node(nested, first)
         leaves = self.initial.leaves()
         low, high = min(leaves), max(leaves)
         if low == high:  # Leave room for an evaluation to lie strictly inside.
@@ -27,25 +30,17 @@ class TreeGame(Game):
         self.utility_range = (low, high)
 
     @classmethod
-    def parse(cls, text: str, first: Player = MAX) -> "TreeGame":
-        """Read "((3 12) (2 4))", "Max(Max(1, 9), 5)" or "((0.9: 4, 0.1: -6) 2)"."""
-        nested = TreeReader(text).read()
-        try:
-            return cls(nested, first)
-        except TypeError:  # Only a `probability: child` pair can be out of place.
-            raise ValueError("a chance node's `probability: child` pairs need brackets") from None
+    def parse(cls, text: str, first: Player = MAX, *, branching: int | None = None) -> "TreeGame":
+        """Read "((3 12) (2 4))", "A(B(7 4) 5)", "Max(Max(1, 9), 5)" or "((0.9: 4, 0.1: -6) 2)".
+
+        With `branching`, the text is a flat list of the leaves.
+        """
+        return cls(read_tree(text, branching), first)
 
     @classmethod
     def uniform(cls, leaves: Iterable[float], branching: int) -> "TreeGame":
         """The tree with these leaves, left to right, and `branching` children at every node."""
-        require_whole("branching", branching, 2)
-        level: list[Any] = list(leaves)
-        number = len(level)
-        while len(level) != 1:
-            if not level or len(level) % branching:
-                raise ValueError(f"{number} leaves do not fill a tree: use a power of {branching}")
-            level = [level[i : i + branching] for i in range(0, len(level), branching)]
-        return cls(level[0])
+        return cls(stacked(leaves, branching))
 
     @classmethod
     def random(cls, branching: int, depth: int, *, seed: int | None = None) -> "TreeGame":
@@ -56,6 +51,10 @@ class TreeGame(Game):
         if number > MAX_NODES:
             raise ValueError(f"{branching}^{depth} leaves pass the limit of {MAX_NODES:,} nodes")
         return cls.uniform(Random(seed).sample(range(1, number + 1), number), branching)
+
+    def lettered(self) -> "TreeGame":
+        """This tree with its unnamed nodes called A, B, C and so on, a level at a time."""
+        return TreeGame(lettered(self.initial))
 
     def player(self, state: Subtree) -> Player:
         return state.player

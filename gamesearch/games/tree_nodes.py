@@ -1,16 +1,13 @@
-"""How a written-out game tree is described, checked and stored."""
+"""How a written-out game tree is described and stored."""
 
 from collections.abc import Iterator
-from itertools import count
-from math import isclose
-from numbers import Integral, Real
-from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 from ..game import CHANCE, MAX, MIN, Player
 
 MAX_NODES = 500_000
 MAX_NESTING = 100
+UNKNOWN = "?"
 
 
 class Branch:
@@ -35,9 +32,15 @@ class Min(Branch):
 
 
 class Chance(Branch):
-    """`Chance((p, a), (q, b), ...)`: a with probability p, b with probability q, and so on."""
+    """`Chance((p, a), (q, b), ...)`: a with probability p, b with probability q, and so on.
+
+    `Chance(a, b, ...)` gives its children equal odds.
+    """
 
     player = CHANCE
+
+
+KINDS = {"max": Max, "min": Min, "chance": Chance}
 
 
 class Subtree(NamedTuple):
@@ -50,7 +53,9 @@ class Subtree(NamedTuple):
     name: str = ""
 
     def text(self, turn: Player | None = None) -> str:
-        """The text that `TreeGame.parse` reads. Nodes of the player in `turn` go unnamed."""
+        """The text that `TreeGame.parse` reads. The player in `turn` needs no Max or Min."""
+        if self.name:
+            return f"({self.name!r}, {self._replace(name='').text(turn)})"
         if not self.children:
             return repr(self.value)
         if self.player is CHANCE:
@@ -76,54 +81,3 @@ class Subtree(NamedTuple):
 
     def __repr__(self) -> str:
         return self.text(MAX)
-
-
-def build(nested: Any, first: Player) -> Subtree:
-    """Check nested lists, Max, Min, Chance and numbers, and freeze them."""
-    counter = count(1)
-
-    def node(item: Any, turn: Player, path: tuple[int, ...]) -> Subtree:
-        if next(counter) > MAX_NODES or len(path) > MAX_NESTING:
-            raise ValueError(f"a tree is limited to {MAX_NODES:,} nodes and {MAX_NESTING} levels")
-        if isinstance(item, Subtree):
-            return item
-        if not isinstance(item, Branch | list | tuple):
-            return Subtree(turn, value=_number(item, path))
-        player, items = (item.player, item.children) if isinstance(item, Branch) else (turn, item)
-        if not items:
-            raise ValueError(f"{_place(path)} has no children")
-        odds = _odds(items, path) if player is CHANCE else ()
-        below = [pair[1] for pair in items] if odds else items
-        turn = turn if odds else player.opponent
-        children = [node(child, turn, (*path, i)) for i, child in enumerate(below)]
-        return Subtree(player, tuple(children), odds)
-
-    return node(nested, first, ())
-
-
-def _place(path: tuple[int, ...]) -> str:
-    return f"the node at {list(path)}" if path else "the root"
-
-
-def _number(item: Any, path: tuple[int, ...]) -> float:
-    if isinstance(item, bool) or not isinstance(item, Real):
-        hint = "; for text, use TreeGame.parse" if isinstance(item, str) else ""
-        raise TypeError(f"{_place(path)} is {brief(item)}, not a number or a list{hint}")
-    if item != item:
-        raise ValueError(f"{_place(path)} is NaN, which cannot be compared")
-    return int(item) if isinstance(item, Integral) else float(item)
-
-
-def _odds(pairs: Any, path: tuple[int, ...]) -> tuple[float, ...]:
-    for pair in pairs:
-        if not (isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], Real)):
-            raise ValueError(f"{_place(path)} is a chance node: give (probability, child) pairs")
-    odds = tuple(_number(p, path) for p, _ in pairs)
-    if min(odds) < 0:
-        raise ValueError(f"{_place(path)} has a negative probability, {min(odds):g}")
-    if not isclose(sum(odds), 1):
-        raise ValueError(
-            f"the probabilities of {_place(path)} sum to {sum(odds):.10g}, not 1 "
-            "(write a third as 1/3)"
-        )
-    return odds

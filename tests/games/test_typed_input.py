@@ -1,7 +1,10 @@
+import json
+from ast import literal_eval
 from contextlib import suppress
 from itertools import product
 from math import inf
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,6 +32,109 @@ def test_trees_as_people_type_them(text):
     assert TreeGame.parse(text).initial == TreeGame([[3, -12], [inf, 4.5], 7]).initial
 
 
+def unnamed(tree):
+    return tree._replace(name="", children=tuple(map(unnamed, tree.children)))
+
+
+FORMS = {  # The names, parents first.
+    "A(B(7 4) C(6 9))": "ABC",
+    "A (B (7, 4), C (6, 9))": "ABC",
+    "(A (B 7 4) (C 6 9))": "ABC",
+    "(A(B 7 4)(C 6 9))": "ABC",
+    "(A (7 4) (6 9))": "A",
+    "(max (min 7 4) (min 6 9))": "",
+    "tree = A(B(D=7 E=4) C(F: 6, G(9)))": "ABDECFG",
+    "['A', ['B', ('D', 7), ('E', 4)], ['C', ('F', 6), ('G', 9)]]": "ABDECFG",
+    "[[('m', 7), ('n', 4)], [('o', 6), ('p', 9)]]": "mnop",
+    "('A', [('B', [7, 4]), ('C', [6, 9])])": "ABC",
+    "['MAX', ['MIN', 7, 4], ['MIN', 6, 9]]": "",
+    "{'A': ['B', 'C'], 'B': [7, 4], 'C': ['F', 'G'], 'F': 6, 'G': 9}": "ABCFG",
+    '{"B": [7, 4], "C": [6, 9], "A": {"left": "B", "right": "C"}}': "ABC",
+    "{'A': {'B': [7, 4], 'C': {'F': 6, 'G': 9}}}": "ABCFG",
+    "{‘A’: [‘B’, ‘C’], ‘B’: [7, 4], ‘C’: [6, 9]}": "ABC",
+    "{'L': {'L': 7, 'R': 4}, 'R': {'L': 6, 'R': 9}}": "LLRRLR",
+    "A: B C\nB: 7 4\nC: 6 9": "ABC",
+    "A -> B, C; B -> 7, 4; C -> 6, 9": "ABC",
+    "A = B C\nB = 7 4\nC = 6 9": "ABC",
+    "'A': ['B', 'C'],\n'B': [7, 4],\n'C': [6, 9]": "ABC",
+    "[7 4; 6 9]": "",
+    "[7, 4;\n 6, 9]": "",
+    "7\t4\r\n6\t9\r\n": "",
+    "7;4\n6;9": "",
+    "7, 4\n6, 9": "",
+    "B,7,4\nC,6,9": "BC",
+}
+
+
+@pytest.mark.parametrize("text, names", FORMS.items())
+def test_forms_from_other_books(text, names):
+    games = [TreeGame.parse(text)]
+    with suppress(ValueError, SyntaxError):
+        games.append(TreeGame(literal_eval(text)))
+    assert len(games) == 2 or "'" not in text or text[0] == "'"
+    for game in games:
+        assert unnamed(game.initial) == TreeGame([[7, 4], [6, 9]]).initial
+        assert "".join(node.name for _, node in game.initial.nodes()) == names
+
+
+@pytest.mark.parametrize(
+    "text, nested",
+    [
+        ("3 12 8", [3, 12, 8]),
+        ("3\n12\n8\n", [3, 12, 8]),
+        ("(3; 12; 8)", [3, 12, 8]),
+        ("[1,2, 3]", [1, 2, 3]),
+        ("3, 12, 8,\n2, 4, 6", [3, 12, 8, 2, 4, 6]),
+        ("[3, 12,\n 2, 4]", [3, 12, 2, 4]),
+        ("7,4,\n6,9,1\n5,,\n", [[7, 4], [6, 9, 1], 5]),
+        ("(1 2) (3 4)\n(5 6)", [[1, 2], [3, 4], [5, 6]]),
+        ("(Max (1 2) 3)", [Max(1, 2), 3]),
+        ("Chance(10 8 3)", Chance((1 / 3, 10), (1 / 3, 8), (1 / 3, 3))),
+        ("A(1/2: B(1 2), 1/2: 3)", ("A", Chance((0.5, ("B", 1, 2)), (0.5, 3)))),
+    ],
+)
+def test_what_separators_mean(text, nested):
+    assert TreeGame.parse(text).initial == TreeGame(nested).initial
+
+
+def test_a_flat_list_takes_a_branching_factor():
+    assert TreeGame.parse("7 4 6 9", branching=2).initial == TreeGame([[7, 4], [6, 9]]).initial
+    for text, message in ("1 2 3", "power of 2"), ("(1 2) (3 4)", "flat list"), ("7", "flat list"):
+        with pytest.raises(ValueError, match=message):
+            TreeGame.parse(text, branching=2)
+
+
+def test_numbers_do_not_name_nodes():
+    with pytest.raises(ValueError, match="tree's dict needs names"):
+        TreeGame({0: [1, 2], 1: [3, 4]})
+
+
+@given(trees(chance=True), st.data())
+def test_named_trees_round_trip(nested, data):
+    names = st.text("Aab1 _é'\"\\(),:#$<x=", max_size=4).map(lambda name: " ".join(name.split()))
+
+    def named(node):
+        return node._replace(name=data.draw(names), children=tuple(map(named, node.children)))
+
+    tree = named(TreeGame(nested).initial)
+    assert TreeGame.parse(repr(tree)).initial == tree
+
+
+@pytest.mark.parametrize("empty", [None, " ", "", ".", "-"])
+@pytest.mark.parametrize(
+    "form", [list, str, np.array, lambda rows: str(np.array(rows)), json.dumps]
+)
+def test_boards_as_programs_hold_them(empty, form):
+    rows = [["X", empty, "O"], [empty] * 3, [empty, empty, "X"]]
+    assert TicTacToe().parse(form(rows)) == TicTacToe().parse(form(sum(rows, []))) == "X.O.....X"
+    four = ConnectFour(3, 3, 3)
+    assert four.parse(form([[empty] * 3, [empty] * 3, ["X", empty, "O"]])) == four.play([0, 2])
+
+
+def test_rows_may_be_strings_with_spaces():
+    assert TicTacToe().parse(["X O", "   ", "  X"]) == "X.O.....X"
+
+
 @pytest.mark.parametrize(
     "text",
     ["Max(Chance((0.9, 4), (0.1, -6)), 2)", "((0.9: 4, 0.1: -6) 2)", "[chance(90%:4 1/10:−6), 2]"],
@@ -46,9 +152,32 @@ def test_chance_text(text):
         ("(1 x)", "column 4.*'x'"),
         ("(1 ())", "column 4.*empty"),
         ("(1,,2)", "missing"),
+        ("(,1 2)", "missing"),
+        ("(1,500, 2,500)", "ambiguous"),
+        ("(1,250.5 3)", "ambiguous"),
+        ("(1,5 2,5 (3 4))", "decimal comma"),
+        ("(1,5, 2,5)", "decimal comma"),
+        ("7,4\n6,9", "decimal comma"),
+        ("1,5\t2\n3\t4", "decimal comma"),
+        ("(3 - 12 - 8)", "sign or a separator"),
+        ("[7 4\n 6 9]", "each line a branch"),
+        ("{0: [1, 2], 1: [3, 4]}", "cannot name a node of a tree"),
+        ('{"0": [1, 2], "1": [3, 4]}', "value or a node's name"),
+        ("{'A': ['B', 'C'], 'B': [1, 2]}", "'C' has no"),
+        ("{'A': ['C', 'B'], 'B': [1, 2]}", "'C' has no"),
+        ("{'A': ['B'], 'B': [1, 2], 'C': [3]}", "'A' and 'C'"),
+        ("{'A': ['B'], 'B': ['C'], 'C': ['B']}", "below itself"),
+        ("{'A': [1], 'A': [2]}", "two entries"),
+        ("((x 3) (2 4))", r"Write \? for"),
+        ("A(D 7 E 4)", "'D' has no value"),
+        ("left\tright\n7\t4", "'right' has no value"),
+        ('"7","4"\n"6","9"', "has no value"),
+        ("(1 ?)", "unknown"),
+        ("Chance(0.5, 3, 0.5, 4)", "pairs"),
+        ("Chance((3 4) (5 6))", "equal odds"),
         ("(3-5)", "'3-5'"),
         ("(1.2.3)", "'1.2.3'"),
-        ("(nan 1)", "'nan'"),
+        ("(nan 1)", "nan"),
         ("(1,5 2,5)", "decimal comma"),
         ("(1,5; 2)", "decimal comma"),
         ("[1,000, 2]", "ambiguous"),
@@ -84,7 +213,7 @@ def test_trees_round_trip(nested):
     assert TreeGame.parse(repr(tree)).initial == tree
 
 
-@given(st.text("()[]<>,;:/%.-−+e0129 \n|XO_∞") | st.text())
+@given(st.text("()[]<>,;:/%.-−+e0129 \n|XO_∞?'={}") | st.text())
 def test_any_text_gives_a_result_or_one_line(text):
     for read in (
         TreeGame.parse,

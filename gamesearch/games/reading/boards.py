@@ -1,7 +1,8 @@
 """Read a board's diagram or its moves, and refuse a position that no game could reach."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from ...game import MAX, MIN
 from .text import WRAPPING, clean, read_numbers
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 MARKS = dict.fromkeys("Xx×✕", "X") | dict.fromkeys("Oo○◯", "O") | dict.fromkeys("._-·", ".")
 
 
-def tictactoe(game: "TicTacToe", text: str) -> str:
+def tictactoe(game: "TicTacToe", text: Any) -> str:
     state = "".join(read_grid(text, game.rows, game.cols))
     last, other = "OX" if game.player(state) is MAX else "XO"
     cells = range(len(state))
@@ -38,7 +39,7 @@ def connect_four_moves(game: "ConnectFour", text: str) -> tuple[int, int]:
     return state
 
 
-def connect_four(game: "ConnectFour", text: str) -> tuple[int, int]:
+def connect_four(game: "ConnectFour", text: Any) -> tuple[int, int]:
     discs = {"X": 0, "O": 0, ".": 0}
     grid = read_grid(text, game.rows, game.cols)
     for row, marks in enumerate(grid):
@@ -66,9 +67,12 @@ def _reachable(game: "ConnectFour", state: tuple[int, int]) -> bool:
     return bool(stack)
 
 
-def read_grid(text: str, rows: int, cols: int) -> list[str]:
-    """The rows of a board diagram, top first, as strings of X, O and full stops."""
+def read_grid(board: Any, rows: int, cols: int) -> list[str]:
+    """The rows of a diagram or a list of rows, top first, as strings of X, O and full stops."""
+    text = board if isinstance(board, str) else _printed(board)
     text = clean(text, tab="|")  # A spreadsheet's cells are pasted with tabs between them.
+    if re.match(r"[\s`]*(\w+ *= *)?(array)?[\[(]", text):
+        text = _from_lists(text, cols)
     text = re.sub("[│┃║]", "|", text.translate(dict.fromkeys(map(ord, WRAPPING))))
     lines = [line for line in re.split("[\n/]", text) if line.strip()]
     if len(lines) == 1 and rows > 1:  # The whole board on one line.
@@ -96,6 +100,26 @@ def read_grid(text: str, rows: int, cols: int) -> list[str]:
     if crosses - noughts not in (0, 1):
         raise ValueError(f"impossible position: X moves first, yet X has {crosses} and O {noughts}")
     return grid
+
+
+def _printed(board: Any, level: int = 0) -> str:
+    """A list of rows, or of cells, as Python prints it."""
+    if isinstance(board, Iterable) and not isinstance(board, str | bytes) and level < 2:
+        return f"[{', '.join(_printed(part, level + 1) for part in board)}]"
+    if not level:
+        raise TypeError(f"expected text or a list of rows, not {type(board).__name__}")
+    return "None" if board is None else repr(str(board))
+
+
+def _from_lists(text: str, cols: int) -> str:
+    """Printed lists as a diagram. None, and a space between quotes, are empty cells."""
+
+    def cells(quoted: re.Match[str]) -> str:
+        return (quoted[2] or " ").replace(" ", ".") if len(quoted[2]) <= cols else quoted[2]
+
+    text = re.sub(r"^[\s`]*(\w+ *= *)?(array)?|,\s*dtype=.*", "", text)
+    text = re.sub(r"""(['"])(.*?)\1""", cells, text)
+    return re.sub(r"[\])]\s*,?\s*[\[(]", "\n", re.sub(r"\b(None|null)\b", ".", text))
 
 
 def _is_ruling(line: str) -> bool:

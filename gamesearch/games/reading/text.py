@@ -9,16 +9,6 @@ QUOTES = "\"'“”‘’`"
 WRAPPING = "[](){}" + QUOTES  # Brackets and quotes that come along when text is copied.
 
 
-def decode(data: bytes) -> str:
-    """A text file's contents, however Notepad, PowerShell or an older editor saved it."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
-
-
 def clean(text: str, tab: str = " ") -> str:
     """The text with plain spaces, newlines and minus signs, and nothing invisible."""
     if not isinstance(text, str):

@@ -1,19 +1,58 @@
-"""Read a typed game tree."""
+"""Read a typed game tree into the Python objects that `TreeGame` takes."""
 
 import re
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from ..tree_nodes import MAX_NESTING, Chance, Max, Min
+from ...game import MAX
+from ..tree_nodes import KINDS, MAX_NESTING, UNKNOWN, Chance
+from .separators import Item, doubts, lines, split
 from .text import QUOTES, clean
+from .tree_objects import Builder, stacked
 
 BRACKETS = dict(zip("([{<⟨〈", ")]}>⟩〉", strict=True))
-NAMES = {"max": Max, "min": Min, "chance": Chance}
-PREFIX = re.compile(rf"^[\s{QUOTES}]*(?:\w+ *=[\s{QUOTES}]*)?")  # Copied from code, or a shell.
+COLONS = ":", "=", "->", "→"
+QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[‘“][^’”\n]*[’”]"""
+PREFIX = re.compile(  # What comes along from code, from Markdown, or from a shell.
+    rf"(?:\s*```\w*\n)?(?!\s*(?:{QUOTED})\s*[:,;])[\s{QUOTES}]*"
+    rf"(?:\w+ *=(?! *[-+\w]+[^=(]*=)[\s{QUOTES}]*)?"
+)
 TOKEN = re.compile(
     r"(?P<number>(?:[-+] *+)?(?>∞|inf(?:inity)?|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
-    r"(?:/[0-9]+| ?%)?))(?![-+\w.∞/%])|#.*|[-+\w.∞/%]+|\S",
+    r"(?:/[0-9]+| ?%)?))(?![-+\w.∞/%])"
+    rf"|(?P<word>[^\W\d_](?:\w|\.\w)*+['′]*)|(?<!\w)(?P<quoted>{QUOTED})|#.*|->|[-+\w.∞/%]+|\S",
     re.IGNORECASE,
 )
+NOT_NAMES = {"x", "nan", "none", "null"}  # Alone in a tree, one of these stands for a value.
+Token = re.Match[str]
+
+
+class Weighted(NamedTuple):
+    """`probability: child`"""
+
+    probability: float
+    child: Any
+
+
+class Named(NamedTuple):
+    """`name: child`, or `name(children)`"""
+
+    name: str
+    child: Any
+
+
+def read_tree(text: str, branching: int | None = None) -> Any:
+    """The tree as Python objects. With `branching`, the text is a flat list of its leaves."""
+    nested = TreeReader(text).read()
+    if branching is None:
+        return nested
+    leaves = Builder(unknown=0).node(nested, MAX).children
+    if (
+        not isinstance(nested, list)
+        or len(nested) != len(leaves)
+        or any(c.children for c in leaves)
+    ):
+        raise ValueError("a branching factor is for a flat list of leaves, such as 3 12 8 2")
+    return stacked(nested, branching)
 
 
 class TreeReader:
@@ -21,82 +60,189 @@ class TreeReader:
 
     def __init__(self, text: str) -> None:
         self.text = clean(text)
-        start, end = len(PREFIX.findall(self.text)[0]), len(self.text.rstrip(QUOTES + ". \n"))
-        self.tokens = [t for t in TOKEN.finditer(self.text, start, end) if t[0][0] != "#"][::-1]
+        start = prefix.end() if (prefix := PREFIX.match(self.text)) else 0
+        end = len(self.text.rstrip((QUOTES if prefix and start else "`") + ". \n"))
+        tokens = [token for token in TOKEN.finditer(self.text, start, end) if token[0][0] != "#"]
+        self.tokens, self.end = tokens[::-1], start  # The next is last; where the last one ended.
+        self.keys = {_name(a) for a, b in zip(tokens, tokens[1:], strict=False) if b[0] in COLONS}
+        self.words = {token[0].lower() for token in tokens if token["word"]} - KINDS.keys()
+        self.lisp = {  # True if (max 7 4) is seen, and False if (B 7 4) is.
+            word[0].lower() in KINDS
+            for opener, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+            if opener[0] in BRACKETS and word["word"] and after[0] not in (*BRACKETS, *COLONS)
+        }
 
     def read(self) -> Any:
         """The tree as nested lists. The outermost brackets are optional."""
         if not self.tokens:
             raise ValueError("the tree is empty: try ((3 12 8) (2 4 6) (14 5 2))")
         items = self.items(None, 0)
-        return items[0] if len(items) == 1 else items
+        if any(isinstance(item.value, Weighted) for item in items):
+            self.fail(items[0].start, "a chance node's `probability: child` pairs need brackets")
+        entries = split(items, lambda gap: "\n" in gap or ";" in gap)
+        if len(entries) > 1 and all(map(self.is_entry, entries)):
+            return self.table(entries)
+        if len(items) == 1 and not isinstance(items[0].value, str):
+            return items[0].value
+        rows = lines(items)
+        if _is_table(rows):
+            return [self.children(row, len(row) == 1) for row in rows]
+        return self.children(items, len(items) == 1)
 
-    def items(self, opener: re.Match[str] | None, level: int) -> list[Any]:
+    def take(self) -> Token:
+        token = self.tokens.pop()
+        self.end = token.end()
+        return token
+
+    def peek(self) -> str:
+        return self.tokens[-1][0] if self.tokens else ""
+
+    def items(self, opener: Token | None, level: int, is_call: bool = False) -> list[Item]:
         """Everything up to the bracket that closes `opener`, or to the end of the text."""
-        items: list[Any] = []
-        run = []  # The first token of each item, and the separators between them.
-        while self.tokens and not (opener and self.tokens[-1][0] == BRACKETS[opener[0]]):
-            run.append(token := self.tokens.pop())
-            if token[0] not in (",", ";"):
-                items.append(self.item(token, level))
-            elif len(run) == 1 or run[-2][0] in (",", ";"):
-                self.fail(token, f"a value is missing before this {token[0]!r}")
+        items: list[Item] = []
+        end = self.end
+        while self.tokens and not (opener and self.peek() == BRACKETS[opener[0]]):
+            token = self.take()
+            if token[0] in (",", ";"):
+                continue
+            gap = re.sub("#.*", "", self.text[end : token.start()])
+            if re.search("[,;].*[,;]" if items else "[,;]", gap.split("\n")[-1]):
+                self.fail(token.start(), "a value is missing between the separators before this")
+            may_be_head = bool(opener) and not items and not is_call
+            value = _name(token) if may_be_head and self.is_head(token) else self.item(token, level)
+            items.append(Item(value, self.text[token.start() : self.end], token.start(), gap))
+            end = self.end
         if opener and not self.tokens:
-            self.fail(opener, f"this {opener[0]!r} is never closed")
+            self.fail(opener.start(), f"this {opener[0]!r} is never closed")
         if opener and not items:
-            self.fail(opener, "these brackets are empty")
-        self.refuse_decimal_commas(run)
+            self.fail(opener.start(), "these brackets are empty")
+        for item, question in doubts(items):
+            self.fail(item.start, question)
         if opener:
-            self.tokens.pop()
+            self.take()
         return items
 
-    def item(self, token: re.Match[str], level: int) -> Any:
+    def is_head(self, token: Token) -> bool:
+        """Whether the A of (A (7 4) ...) names the whole, as in Lisp, and not the next bracket."""
+        if not token["word"] or self.peek() not in BRACKETS:
+            return False
+        is_kind = token[0].lower() in KINDS
+        return is_kind in self.lisp or (not is_kind and self.text[token.end()].isspace())
+
+    def item(self, token: Token, level: int) -> Any:
         if level > MAX_NESTING:
-            self.fail(token, f"a tree is limited to {MAX_NESTING} levels")
-        following = self.tokens[-1][0] if self.tokens else ""
-        if token["number"] and following == ":" and len(self.tokens) > 1:  # probability: child
-            self.tokens.pop()
-            return {self.number(token): self.item(self.tokens.pop(), level + 1)}
+            self.fail(token.start(), f"a tree is limited to {MAX_NESTING} levels")
+        if self.peek() in COLONS and len(self.tokens) > 1 and token.lastgroup:
+            self.take()
+            child = self.item(self.take(), level + 1)
+            if token["number"]:
+                return Weighted(self.number(token), child)
+            return Named(_name(token), child)
         if token["number"]:
             return self.number(token)
         if token[0] in BRACKETS:
-            return self.node(token, None, self.items(token, level + 1))
-        if token[0].lower() in NAMES and following in BRACKETS:
-            items = self.items(self.tokens.pop(), level + 1)
-            return self.node(token, NAMES[token[0].lower()], items)
+            return self.node(token, self.items(token, level + 1))
+        if token["word"] and self.peek() in BRACKETS and self.is_on_its_line(token):
+            return self.call(token, self.items(self.take(), level + 1, is_call=True))
+        if token["word"] or token["quoted"] or token[0] == UNKNOWN:
+            return _name(token)
         if token[0] in BRACKETS.values():
-            self.fail(token, f"this {token[0]!r} has no opening bracket to match")
-        self.fail(
-            token, f"expected a number, a bracket, Max(, Min( or Chance(, not {token[0][:20]!r}"
+            self.fail(token.start(), f"this {token[0]!r} has no opening bracket to match")
+        self.fail(token.start(), f"expected a number, a name or a bracket, not {token[0][:20]!r}")
+
+    def is_on_its_line(self, word: Token) -> bool:
+        """Whether the next bracket is this word's. An entry's last child takes none from below."""
+        gap = self.text[word.end() : self.tokens[-1].start()]
+        return "\n" not in gap or word[0] not in self.keys
+
+    def node(self, opener: Token, items: list[Item]) -> Any:
+        if any(isinstance(item.value, Weighted) for item in items):
+            return self.chance(opener, items)
+        if opener[0] == "{" and all(isinstance(item.value, Named) for item in items):
+            return self.table([[item] for item in items])
+        rows = split(items, lambda gap: "\n" in gap and not gap.strip())
+        if _is_table(rows) and len({len(row) for row in rows}) == 1:
+            self.fail(rows[1][0].start, "is each line a branch? End each with ; if so, or else ,")
+        return self.children(items)
+
+    def call(self, word: Token, items: list[Item]) -> Any:
+        """Max(...), Min(...), Chance(...), or a name and its children."""
+        kind = KINDS.get(word[0].lower())
+        if any(isinstance(item.value, Weighted) for item in items):
+            chance = self.chance(word, items)
+            return chance if kind else Named(word[0], chance)
+        self.require_values(items)
+        children = self.children(items)
+        if kind:
+            return kind(*children)
+        return Named(word[0], children[0] if len(children) == 1 else children)
+
+    def chance(self, token: Token, items: list[Item]) -> Any:
+        head = [items.pop(0).value] if isinstance(items[0].value, str) else []
+        is_weighted = all(isinstance(item.value, Weighted) for item in items)
+        if token[0].lower() in ("max", "min") or not is_weighted:
+            problem = "give a probability to every child of a chance node, and to no other"
+            self.fail(token.start(), problem)
+        numbered = len(items) > 1 and all(re.match(r"\d+ *[^\d./% ]", i.text) for i in items)
+        if numbered and token[0] == "{":
+            self.fail(token.start(), "a number cannot name a node of a tree: use letters")
+        chance = Chance(*(tuple(item.value) for item in items))
+        return Named(head[0], chance) if head and head[0].lower() != "chance" else chance
+
+    def children(self, items: list[Item], bare: bool = False) -> Any:
+        """A list, which may start with its name. Semicolons may part its leaves into branches."""
+        rows = split(items, lambda gap: ";" in gap)
+        if _is_table(rows):
+            return [self.children(row, len(row) == 1) for row in rows]
+        head = items[0]
+        has_head = isinstance(head.value, str) and len(items) > 1
+        if has_head and self.words == {head.text.lower()} <= NOT_NAMES:
+            self.fail(head.start, f"is {head.text} a name or a value? Write ? for an unknown leaf")
+        self.require_values(items[1:] if has_head else items)
+        return head.value if bare else [item.value for item in items]
+
+    def require_values(self, items: list[Item]) -> None:
+        for item in items:
+            if isinstance(item.value, str) and item.value not in (UNKNOWN, *self.keys):
+                name = repr(item.value[:20])
+                self.fail(item.start, f"{name} has no value: write it as (D 7), or ? if unknown")
+
+    def is_entry(self, row: list[Item]) -> bool:
+        return (
+            isinstance(row[0].value, Named) and "(" not in row[0].text[: len(row[0].value[0]) + 1]
         )
 
-    def node(self, token: re.Match[str], kind: type | None, items: list[Any]) -> Any:
-        weighted = [isinstance(item, dict) for item in items]
-        if all(weighted) and kind in (None, Chance):
-            return Chance(*(item.popitem() for item in items))
-        if any(weighted):
-            self.fail(token, "give a probability to every child of a chance node, and to no other")
-        return kind(*items) if kind else items
+    def table(self, entries: list[list[Item]]) -> dict[str, Any]:
+        """An entry for each node: `A: B C`, or `'A': ['B', 'C']`."""
+        table: dict[str, Any] = {}
+        for first, *rest in entries:
+            name, child = first.value
+            if name in table:
+                self.fail(first.start, f"{name[:20]!r} has two entries")
+            table[name] = [child, *(item.value for item in rest)] if rest else child
+        return table
 
-    def number(self, token: re.Match[str]) -> float:
-        text = token[0].replace(" ", "").replace("∞", "inf")
+    def number(self, token: Token) -> Any:
+        text, start = token[0].replace(" ", "").replace("∞", "inf"), token.start()
         if re.match("[-+]?0[0-9]", text):
-            self.fail(token, f"{text[:20]!r} is ambiguous: write 1000 for 1,000 and 1.05 for 1,05")
+            self.fail(start, f"{text[:20]!r} is ambiguous: write 1000 for 1,000 and 1.05 for 1,05")
         top, _, bottom = text.replace("%", "/100").partition("/")
         if len(text) > 40 or (bottom and not int(bottom)):
-            self.fail(token, f"{text[:20]!r} is too long or divides by zero")
+            self.fail(start, f"{text[:20]!r} is too long or divides by zero")
         if bottom:
             return float(top) / int(bottom)
         return int(top) if top.lstrip("+-").isdigit() else float(top)
 
-    def refuse_decimal_commas(self, run: list[re.Match[str]]) -> None:
-        """(1,5 2,5) may be two numbers or four. (1,5) and (1,5,2,5) are plain lists."""
-        commas = [token for token in run[:-1] if token[0] == ","]
-        if commas and all(token["number"] or token[0] in ",;" for token in run):
-            groups = re.split(r"[\s;]+", self.text[run[0].start() : run[-1].end()].rstrip(",;"))
-            if len(groups) > 1 and all(re.fullmatch(r"[-+]?\d+(,\d+)?", g) for g in groups):
-                self.fail(commas[0], "is this a decimal comma? Write 1.5, or use one separator")
+    def fail(self, position: int, problem: str) -> NoReturn:
+        before = self.text[:position].split("\n")
+        raise ValueError(f"line {len(before)}, column {len(before[-1]) + 1}: {problem}")
 
-    def fail(self, token: re.Match[str], problem: str) -> NoReturn:
-        lines = self.text[: token.start()].split("\n")
-        raise ValueError(f"line {len(lines)}, column {len(lines[-1]) + 1}: {problem}")
+
+def _name(token: Token) -> str:
+    return re.sub(r"\\(.)", r"\1", token[0][1:-1]) if token["quoted"] else token[0]
+
+
+def _is_table(rows: list[list[Item]]) -> bool:
+    """Whether these are rows of leaves, and not just a list that is spread over lines."""
+    items = [item for row in rows for item in row]
+    return 1 < len(rows) < len(items) and all(item.text[-1] not in ")]}>⟩〉" for item in items)

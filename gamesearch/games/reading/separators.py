@@ -1,0 +1,54 @@
+"""What the commas, semicolons and line ends between a node's children mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+DECIMAL = re.compile(r"[-+]?\d+,\d+")
+THOUSANDS = re.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
+
+
+class Item(NamedTuple):
+    """A child as it was typed. `gap` is the text between it and the child before."""
+
+    value: Any
+    text: str
+    start: int
+    gap: str
+
+
+def split(items: list[Item], is_break: Callable[[str], bool]) -> list[list[Item]]:
+    """The runs of items between the gaps that are breaks."""
+    runs: list[list[Item]] = []
+    for item in items:
+        if not runs or is_break(item.gap):
+            runs.append([])
+        runs[-1].append(item)
+    return runs
+
+
+def doubts(items: list[Item]) -> Iterator[tuple[Item, str]]:
+    """Each item that could be read in two ways, with a question for whoever typed it."""
+    for before, item in pairwise(items):
+        if re.match("[-+] ", item.text) and not item.gap.strip() and before.text[-1].isdigit():
+            yield item, "is this a sign or a separator? Write -12 with no space, or use commas"
+    runs = split(items, lambda gap: gap != ",")
+    joined = [",".join(item.text for item in run) for run in runs if len(run) > 1]
+    if not joined or len(runs) == 1:  # (1,5) and (1,5,2,5) are plain lists.
+        return
+    culprit = next(run[0] for run in runs if len(run) > 1)
+    commas_separate = any("," in run[0].gap for run in runs[1:])
+    if all(map(THOUSANDS.fullmatch, joined)):
+        yield culprit, f"{joined[0][:20]} is ambiguous: write 1500, or put a space after each comma"
+    elif all(map(DECIMAL.fullmatch, joined)) and (len(joined) == len(runs) or not commas_separate):
+        yield culprit, "is this a decimal comma? Write 1.5, or put a space after each comma"
+
+
+def lines(items: list[Item]) -> list[list[Item]]:
+    """The rows of a table. A line that ends in a comma runs on, unless a CSV was padded so."""
+    rows = split(items, lambda gap: "\n" in gap)
+    endings = [row[0].gap.partition("\n")[0].count(",") for row in rows[1:]]
+    widths = {len(row) + commas for row, commas in zip(rows, endings, strict=False)}
+    is_padded = len(widths) == 1 and max(widths) == max(map(len, rows))
+    return rows if is_padded or not any(endings) else [items]

@@ -1,0 +1,202 @@
+"""Check a tree that is given as Python objects, and freeze it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isclose
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import Any, NamedTuple
+
+from ..._settings import require_whole
+from ...game import CHANCE, Player
+from ..tree_nodes import KINDS, MAX_NESTING, MAX_NODES, UNKNOWN, Branch, Subtree
+
+
+class Entry(NamedTuple):
+    """A reference to a node that has an entry of its own in a dict."""
+
+    name: str
+    table: Mapping[str, Any]
+
+
+class Place(NamedTuple):
+    """Where a node is, for error messages; and the entries that lead to it."""
+
+    path: tuple[int, ...] = ()
+    name: str = ""
+    entries: tuple[tuple[int, str], ...] = ()  # Which dict each is in, and its name.
+
+    def __str__(self) -> str:
+        if self.name:
+            return f"the node {brief(self.name)}"
+        return f"the node at {list(self.path)}" if self.path else "the root"
+
+
+ROOT = Place()
+
+
+class Builder:
+    """Builds one tree. `unknown` is the value of the leaf that is given as "?"."""
+
+    def __init__(self, unknown: float | None = None) -> None:
+        self.unknown = unknown
+        self.unknown_path: tuple[int, ...] | None = None
+        self.nodes = 0
+
+    def node(self, item: Any, turn: Player, place: Place = ROOT) -> Subtree:
+        """A number is a leaf, and a list is a node of the player in `turn`."""
+        if self.nodes >= MAX_NODES or len(place.path) > MAX_NESTING:
+            raise ValueError(f"a tree is limited to {MAX_NODES:,} nodes and {MAX_NESTING} levels")
+        if isinstance(item, Subtree):
+            return item._replace(name=place.name) if place.name else item
+        if isinstance(item, Mapping):
+            return self.node(_roots(item), turn, place)
+        if _is_named(item):
+            return self.named(item, turn, place)
+        self.nodes += 1
+        if isinstance(item, Branch):
+            return self.branch(item.player, item.children, turn, place)
+        if isinstance(item, list | tuple):
+            return self.branch(turn, item, turn, place)
+        return self.leaf(item, turn, place)
+
+    def named(self, item: Any, turn: Player, place: Place) -> Subtree:
+        """("B", 7, 4) and ("B", [7, 4]) are the same node. ("D", 7) is a leaf."""
+        if place.name:  # Two names are two nodes.
+            return self.branch(turn, [item], turn, place)
+        name, *below = item
+        if isinstance(item, Entry):
+            if (entry := (id(item.table), name)) in place.entries:
+                raise ValueError(f"{brief(name)} lies below itself, so this is not a tree")
+            place = place._replace(entries=(*place.entries, entry))
+            below = [_linked(item.table[name], item.table)]
+        if not below:
+            raise ValueError(f"{brief(name)} has no value and no children")
+        if kind := KINDS.get(name.lower()):
+            is_list = len(below) == 1 and type(below[0]) is list and not _is_named(below[0])
+            return self.node(kind(*below[0] if is_list else below), turn, place)
+        place = place._replace(name=" ".join(name.split()))
+        return self.node(below[0] if len(below) == 1 else below, turn, place)
+
+    def branch(self, player: Player, items: Sequence[Any], turn: Player, place: Place) -> Subtree:
+        if not items:
+            raise ValueError(f"{place} has no children")
+        odds: tuple[float, ...] = ()
+        if player is CHANCE:
+            odds, items = _weighted(items, place)
+        else:
+            turn = player.opponent
+        children = [
+            self.node(item, turn, Place((*place.path, i), "", place.entries))
+            for i, item in enumerate(items)
+        ]
+        return Subtree(player, tuple(children), odds, name=place.name)
+
+    def leaf(self, item: Any, turn: Player, place: Place) -> Subtree:
+        if not (isinstance(item, str) and item == UNKNOWN):
+            return Subtree(turn, value=_number(item, place), name=place.name)
+        if self.unknown_path is not None:
+            raise ValueError("only one leaf may be unknown")
+        if self.unknown is None:
+            raise ValueError("a leaf is unknown: give it a value, or use type_a_tree or --answers")
+        self.unknown_path = place.path
+        return Subtree(turn, value=self.unknown, name=place.name or "x")
+
+
+def _is_named(item: Any) -> bool:
+    if not isinstance(item, list | tuple) or not item:
+        return False
+    return isinstance(item[0], str) and item[0] != UNKNOWN
+
+
+def _roots(table: Mapping[Any, Any]) -> Any:
+    """A dict's root. Where no entry refers to another, they are the children of one node."""
+    if not table or not all(isinstance(name, str) for name in table):
+        raise ValueError("a tree's dict needs names for keys, as in {'A': ['B', 7], 'B': [6, 9]}")
+    below = {name for entry in table.values() for name in _references(entry, table)}
+    roots = [Entry(name, table) for name in table if name not in below]
+    if below and len(roots) != 1:
+        found = " and ".join(brief(root.name) for root in roots[:2]) or "none"
+        raise ValueError(f"exactly one node of a tree has no parent, but here it is {found}")
+    return roots[0] if len(roots) == 1 else roots
+
+
+def _children(entry: Any) -> Sequence[Any]:
+    if isinstance(entry, Branch):
+        return entry.children
+    if isinstance(entry, Mapping):
+        return list(entry.values())
+    return entry if isinstance(entry, list | tuple) else [entry]
+
+
+def _references(entry: Any, table: Mapping[str, Any]) -> Iterator[str]:
+    for child in _children(entry):
+        if isinstance(child, list | tuple) and len(child) == 2 and isinstance(child[0], Real):
+            child = child[1]  # A probability comes first.
+        if isinstance(child, str) and child in table:
+            yield child
+        elif isinstance(child, Integral) and str(child) in table:
+            raise ValueError(f"is {child} a leaf's value or a node's name? Name nodes with letters")
+
+
+def _linked(entry: Any, table: Mapping[str, Any]) -> Any:
+    """An entry, with each name among its children turned into a reference."""
+
+    def link(child: Any) -> Any:
+        if isinstance(child, list | tuple) and len(child) == 2 and isinstance(child[0], Real):
+            return child[0], link(child[1])
+        if not isinstance(child, str) or child == UNKNOWN:
+            return child
+        if child not in table:
+            raise ValueError(f"{brief(child)} has no entry: give it a value or children")
+        return Entry(child, table)
+
+    if isinstance(entry, Branch):
+        return type(entry)(*map(link, entry.children))
+    if isinstance(entry, Mapping) and any(_references(entry, table)):  # Its keys name the moves.
+        return [link(child) for child in entry.values()]
+    return [link(child) for child in entry] if isinstance(entry, list | tuple) else link(entry)
+
+
+def _number(item: Any, place: Place) -> float:
+    if isinstance(item, bool) or not isinstance(item, Real):
+        hint = "; for text, use TreeGame.parse" if isinstance(item, str) else ""
+        raise TypeError(f"{place} is {brief(item)}, not a number or a list{hint}")
+    if item != item:
+        raise ValueError(f"{place} is NaN, which cannot be compared")
+    return int(item) if isinstance(item, Integral) else float(item)
+
+
+def _weighted(items: Sequence[Any], place: Place) -> tuple[tuple[float, ...], Sequence[Any]]:
+    """A chance node's probabilities, and its children."""
+    heads = [item[0] for item in items if isinstance(item, list | tuple) and item]
+    pairs = [item for item in items if isinstance(item, list | tuple) and len(item) == 2]
+    pairs = [pair for pair in pairs if isinstance(pair[0], Real)]
+    if not pairs and not _look_like_odds(heads) and not _look_like_odds(items[::2]):
+        return (1 / len(items),) * len(items), items
+    if len(pairs) < len(items):
+        raise ValueError(f"{place} is a chance node: give (probability, child) pairs")
+    odds = tuple(_number(p, place) for p, _ in pairs)
+    if min(odds) < 0:
+        raise ValueError(f"{place} has a negative probability, {min(odds):g}")
+    if not isclose(sum(odds), 1):
+        hint = (
+            "write a third as 1/3" if max(odds) < 1 else "for equal odds, write Min(3 4) and so on"
+        )
+        raise ValueError(f"the probabilities of {place} sum to {sum(odds):.10g}, not 1 ({hint})")
+    return odds, [child for _, child in pairs]
+
+
+def _look_like_odds(items: Sequence[Any]) -> bool:
+    return all(isinstance(p, float) and 0 < p < 1 for p in items) and isclose(sum(items), 1)
+
+
+def stacked(leaves: Any, branching: int) -> Any:
+    """A flat list of leaves as a tree with `branching` children at every node."""
+    require_whole("branching", branching, 2)
+    level = list(leaves)
+    number = len(level)
+    while len(level) != 1:
+        if not level or len(level) % branching:
+            raise ValueError(f"{number} leaves do not fill a tree: use a power of {branching}")
+        level = [level[i : i + branching] for i in range(0, len(level), branching)]
+    return level[0]
