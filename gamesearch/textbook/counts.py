@@ -57,6 +57,11 @@ class CountsGame(Game):
     def describe(self, state: Route) -> str:
         return state[-1] if state else self.top.name
 
+    @property
+    def statement(self) -> str:
+        whose = "W counts the wins of the player who moved into a node"
+        return f"{whose}, and at the root {self.first}'s; ⋯ marks untried moves"
+
 
 class GivenSearch(MCTS):
     """MCTS from a CountsGame's tree. Its playouts return `results` in turn, then coin tosses."""

@@ -53,6 +53,19 @@ class Iteration:
         c = "√2" if isclose(self.c, sqrt(2)) else num(self.c)
         return f"Run one iteration with c = {c}. Its playout is a win for {self.winner}."
 
+    @property
+    def answer(self) -> str:
+        """The scores, the path and the new counts, a sentence each."""
+        names = {route: node.name for route, node in self.game.given.items()}
+        scores = ", ".join(f"{names[route]} {score:.2f}" for route, score in self.scores.items())
+        counts = [f"{names[route]} {tally(self.after[route])}" for route in self.path]
+        if self.new:
+            counts.append(f"a new node {tally(self.new)}")
+        tie = " (a tie goes to the left)" if self.margin == 0 else ""
+        lines = [f"UCB1: {scores.replace('inf', '∞')}."] if scores else []
+        lines.append(f"Selected: {', '.join(map(names.__getitem__, self.path))}{tie}.")
+        return "\n".join([*lines, f"W/N afterwards: {', '.join(counts)}."])
+
 
 def tally(counts: Tally) -> str:
     return f"{counts[0]:g}/{counts[1]}"

@@ -19,10 +19,11 @@ from ..search import (
     quiescence,
     solve,
     star1,
+    strict,
 )
 from .watch import Handle, OverBudget
 
-STOCK = alphabeta, deepening, expectiminimax, minimax, negamax, quiescence, solve, star1
+STOCK = alphabeta, deepening, expectiminimax, minimax, negamax, quiescence, solve, star1, strict
 FOLLOWED = {module.__file__ for module in STOCK}
 Numbers = dict[Any, Any]  # Variables or fields that hold a number or None.
 

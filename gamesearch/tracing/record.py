@@ -87,6 +87,7 @@ def trace(
     if single_pass and not any(map(_is_users_code, options.values())):
         watched._at_length = partial(_count_first, searcher, game, state, max_nodes, options)
     record = Trace(game, run, window, negamax, options.get("depth"))
+    record.searcher = searcher if getmodule(searcher) in STOCK else None
     try:
         try:
             record.result = run.run(searcher, watched, watched._root, **watched._options(options))
@@ -151,6 +152,7 @@ class Trace:
         self.game, self.state, self.depth = game, run.top.node._state, depth
         self.result: Any = None
         self.error = ""
+        self.searcher: Callable[..., Any] | None = None  # If it is one of the package's.
         self._run = run, window, negamax
 
     @cached_property

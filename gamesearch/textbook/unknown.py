@@ -1,0 +1,182 @@
+"""For which x? The ranges of an unknown leaf in which a search goes the same way.
+
+The real searcher is run on values of the form a·x + b. Each comparison of two such values notes
+the x at which it would tip. Between two neighbouring tipping points, one run speaks for every x.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, total_ordering
+from itertools import pairwise
+from math import inf, isinf
+from typing import Any, NamedTuple
+
+from ..game import MAX, Player
+from ..games.tree_nodes import Subtree
+from .conventions import Problem
+from .question import Question
+
+MAX_LEAVES = 256
+Path = tuple[int, ...]
+Number = Any  # A Fraction, or an infinite float.
+
+
+def exact(number: float) -> Number:
+    """The fraction that was typed as 0.1 or as 1/3."""
+    if isinf(number):
+        return number
+    simple = Fraction(number).limit_denominator(10**6)
+    return simple if float(simple) == number else Fraction(str(number))
+
+
+@total_ordering
+@dataclass(eq=False)
+class Linear:
+    """slope·x + offset, in the run of `probe`."""
+
+    slope: Number
+    offset: Number
+    probe: "Probe"
+
+    def _like(self, other: Any) -> "Linear":
+        return other if isinstance(other, Linear) else Linear(0, exact(other), self.probe)
+
+    def _now(self) -> Number:
+        return self.slope * self.probe.x + self.offset
+
+    def __lt__(self, other: Any) -> bool:
+        other = self._like(other)
+        if self.slope != other.slope and not isinf(self.offset) and not isinf(other.offset):
+            self.probe.tips.add((other.offset - self.offset) / (self.slope - other.slope))
+        return self._now() < other._now()
+
+    def __eq__(self, other: Any) -> bool:
+        return self._now() == self._like(other)._now()
+
+    def __add__(self, other: Any) -> "Linear":
+        other = self._like(other)
+        return Linear(self.slope + other.slope, self.offset + other.offset, self.probe)
+
+    __radd__ = __add__
+
+    def __rmul__(self, p: float) -> "Linear":
+        return Linear(exact(p) * self.slope, exact(p) * self.offset, self.probe)
+
+    def __float__(self) -> float:
+        return float(self._now())
+
+
+class Outcome(NamedTuple):
+    """The root is worth slope·x + offset. `pruned` has the top node of each skipped branch."""
+
+    slope: Number
+    offset: Number
+    move: int | None
+    pruned: tuple[Path, ...]
+
+
+class Probe(Problem):
+    """One run, with the unknown leaf at `x`. `tips` collects the tipping points."""
+
+    def __init__(self, problem: Problem, unknown: Path, x: Fraction) -> None:
+        super().__init__(problem.initial, problem.conventions)
+        self.paths = {id(node): path for path, node in self.initial.nodes()}
+        self.unknown, self.x = unknown, x
+        self.tips: set[Fraction] = set()
+        self.visited: set[Path] = set()
+
+    def is_terminal(self, state: Subtree) -> bool:
+        self.visited.add(self.paths[id(state)])
+        return super().is_terminal(state)
+
+    def utility(self, state: Subtree, player: Player = MAX) -> Any:
+        if self.paths[id(state)] == self.unknown:
+            return Linear(Fraction(1), Fraction(0), self)
+        return Linear(Fraction(0), exact(state.value), self)
+
+    def outcome(self) -> Outcome:
+        result = self.searcher(self)
+        value = Linear(0, 0, self) + result.value
+        skipped = [path for path in self.paths.values() if path not in self.visited]
+        tops = tuple(path for path in skipped if path[:-1] in self.visited and self.prunes)
+        return Outcome(0 if isinf(value.offset) else value.slope, value.offset, result.action, tops)
+
+
+class Range(NamedTuple):
+    """The x from `low` to `high`. An end counts only if it is closed."""
+
+    low: Number
+    high: Number
+    low_closed: bool
+    high_closed: bool
+    outcome: Outcome
+
+    def holds(self, x: Number) -> bool:
+        on_an_end = (x == self.low and self.low_closed) or (x == self.high and self.high_closed)
+        return on_an_end or self.low < x < self.high
+
+
+def ranges(question: Question) -> list[Range]:
+    """The longest ranges, from −∞ up, in which the value, the move and the pruning stay as one."""
+    problem, unknown = _solvable(question)
+    tips: set[Fraction] = set()
+
+    @cache
+    def outcome_at(x: Fraction) -> Outcome:
+        probe = Probe(problem, unknown, x)
+        outcome = probe.outcome()
+        tips.update(probe.tips)
+        return outcome
+
+    while True:  # Until no gap has a tipping point inside it.
+        known = sorted(tips)
+        gaps = list(pairwise([-inf, *known, inf]))
+        inside = [outcome_at(_between(*gap)) for gap in gaps]
+        if len(tips) == len(known):
+            break
+    pieces = []
+    for (low, high), outcome in zip(gaps, inside, strict=True):
+        pieces.append(Range(low, high, False, False, outcome))
+        if high != inf:
+            pieces.append(Range(high, high, True, True, outcome_at(high)))
+    return _merged(pieces)
+
+
+def _solvable(question: Question) -> tuple[Problem, Path]:
+    if question.unknown is None:
+        raise ValueError("no leaf is unknown: type one as ?")
+    bounds = question.conventions.bounds
+    problem = question.problem(bounds[0] if bounds else 0)
+    if len(problem.initial.leaves()) > MAX_LEAVES:
+        raise ValueError(f"a tree with an unknown leaf is limited to {MAX_LEAVES} leaves")
+    if problem.initial.has_chance() and bounds:
+        raise ValueError("a chance tree with an unknown leaf is not pruned: leave out the bounds")
+    return problem, question.unknown
+
+
+def _between(low: Number, high: Number) -> Fraction:
+    if isinf(low):
+        return Fraction(0) if isinf(high) else high - 1
+    return low + 1 if isinf(high) else (low + high) / 2
+
+
+def _merged(pieces: list[Range]) -> list[Range]:
+    merged = pieces[:1]
+    for piece in pieces[1:]:
+        last = merged[-1]
+        if _covers(last.outcome, piece):
+            merged[-1] = last._replace(high=piece.high, high_closed=piece.high_closed)
+        elif _covers(piece.outcome, last):
+            merged[-1] = piece._replace(low=last.low, low_closed=last.low_closed)
+        else:
+            merged.append(piece)
+    return merged
+
+
+def _covers(outcome: Outcome, piece: Range) -> bool:
+    """Whether an outcome also describes this piece. At one point, x and 3 may be the same."""
+    other, x = piece.outcome, piece.low
+    if piece.low != piece.high:
+        return outcome == other
+    same_value = outcome.slope * x + outcome.offset == other.slope * x + other.offset
+    return same_value and (outcome.move, outcome.pruned) == (other.move, other.pruned)
