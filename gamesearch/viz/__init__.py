@@ -8,10 +8,11 @@ from .source import show_source
 from .style import projector
 from .tables import show_table
 from .widgets.explore import explore
-from .widgets.mcts import step_mcts
+from .widgets.mcts import step_mcts, type_mcts_tree
 from .widgets.play import play_against
 from .widgets.replay import replay
-from .widgets.search import step_search, type_a_tree
+from .widgets.search import step_search
+from .widgets.typing_box import type_a_tree
 
 __all__ = [
     "draw_board",
@@ -32,4 +33,5 @@ __all__ = [
     "step_mcts",
     "step_search",
     "type_a_tree",
+    "type_mcts_tree",
 ]

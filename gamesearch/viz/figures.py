@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from .._settings import require_whole
 from ..game import Game, State
 from ..guards.rules import checked_start
+from ..textbook.conventions import Problem
 from ..tracing import Trace
 from . import style
 from .render.figure import paint, panels, set_title
 from .scene.boards import board
 from .scene.looks import final_looks, move_names, numerals_for, omissions
 from .scene.outline import fitted, is_written_out
-from .scene.tree import TreeScene
+from .scene.tree import Look, TreeScene
 
 PAGE_WIDTH = 715  # Points.
 
@@ -67,10 +68,14 @@ def draw_tree(
         size = settle(ax, title)
         graph = fitted(game, state, trace, size[0], depth, boards)
     looks = final_looks(game, graph, trace, numerals_for(game, graph, trace), windows)
+    if isinstance(source, Problem) and source.hidden is not None and source.hidden in looks:
+        looks[source.hidden] = Look(value="?")
     moves = move_names(graph, actions=not is_written_out(game))
     tree = TreeScene(graph, {p: [looks[p]] for p in graph}, size, moves, game if boards else None)
     rule = [] if horizon is None else tree.horizon(round(horizon))
     footer = [omissions(tree, trace), trace.unknown if trace and windows else ""]
+    if isinstance(source, Problem):
+        footer.insert(0, source.statement)
     return paint(ax, tree.scene(looks, "; ".join(filter(None, footer)), rule))
 
 

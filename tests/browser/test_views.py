@@ -17,6 +17,8 @@ first = lambda game, state: game.actions(state)[0]
 """
 VIEWS = {
     "typed": "type_a_tree()",
+    "unknown": "type_a_tree('A(B(3 12) C(? 6) D(5 8))')",
+    "given": "type_mcts_tree()",
     "deep": "step_search(trace(alphabeta, TreeGame.random(2, 5, seed=0)))",
     "mcts": "step_mcts(TicTacToe(), iterations=30)",
     "four": "play_against(ConnectFour(), first)",

@@ -110,7 +110,7 @@ def test_chance_large_trees_and_failed_searches_can_be_stepped():
 def test_a_typo_keeps_the_last_tree():
     stepper = viz.type_a_tree()
     before, stepper.text.value = stepper.picture, "((1 2) <b"
-    assert "column 9" in stepper.deck["problem"]
+    assert "column 8" in stepper.deck["problem"]
     assert stepper.picture == before
     stepper.go(20)
     stepper.text.value = "(1 2)"

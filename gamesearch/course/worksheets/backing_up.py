@@ -9,6 +9,7 @@ from ...game import CHANCE, MAX
 from ...games import TreeGame
 from ...games.reading.text import clean
 from ...games.tree_nodes import Subtree
+from ...textbook.conventions import Conventions
 from ..checks.stock import oracle
 from ..checks.stock.oracle import Path
 
@@ -80,10 +81,13 @@ class Pruning:
     """A tree to search by alpha-beta, with what each visited node returns and what that means."""
 
     prunes = True
-    task = "Run alpha-beta from left to right"
 
-    def __init__(self, game: TreeGame, equality: bool) -> None:
-        self.game, self.returned = game, oracle.pruned_search(game.initial, equality=equality)
+    def __init__(self, game: TreeGame, equality: bool, right_to_left: bool = False) -> None:
+        self.game, rules = game, Conventions(right_to_left, equality)
+        self.task = f"Run alpha-beta from {rules.direction}, {rules.ties}"
+        self._step = -1 if right_to_left else 1
+        order = {path: self._step * path[-1] for path, _ in game.initial.nodes() if path}
+        self.returned = oracle.pruned_search(game.initial, order, equality=equality)
         self.answers: dict[Path, str] = {}
         self._write = numerals(self.returned.values())
         self._signs: dict[Path, set[str]] = {}  # Those that may stand before the value.
@@ -95,7 +99,7 @@ class Pruning:
             return -inf, inf
         v, ranges, window = self.returned[path], [], [alpha, beta]
         best, side = (max, 0) if node.player is MAX else (min, 1)
-        for i, child in enumerate(node.children):
+        for i, child in list(enumerate(node.children))[:: self._step]:
             ranges.append(self._explain(child, (*path, i), *window))
             window[side] = best(window[side], self.returned.get((*path, i), window[side]))
         low, high = (best(ends) for ends in zip(*ranges or [(v, v)], strict=True))

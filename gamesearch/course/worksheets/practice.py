@@ -5,14 +5,18 @@ from random import Random
 from typing import Any
 
 from ..._settings import require_one_of
+from ...game import MAX, MIN
 from ...games import Chance, TreeGame
-from ...textbook.iteration import random_iteration
+from ...textbook.counts import CountsGame
+from ...textbook.counts_text import read_counts
+from ...textbook.iteration import Iteration, random_iteration
 from ..checks.stock.corpus import check_shape
 from ..checks.stock.oracle import cutoffs, pruned_search
 from .backing_up import Exact, Pruning
 from .iteration import Counting
 
 KINDS = "alphabeta", "minimax", "expectiminimax", "mcts"
+MAX_LEAVES, MAX_DEPTH = 27, 5
 TENTHS = range(1, 10)
 
 
@@ -23,36 +27,63 @@ def practice(
     seed: int = 0,
     cut_on_equality: bool = True,
     kind: str = "alphabeta",
+    right_to_left: bool = False,
+    tree: str | TreeGame | None = None,
 ) -> Any:
-    """A view that sets random trees, and marks your answers node by node.
+    """A view that sets random trees, or your own `tree`, and marks your answers node by node.
 
     `kind` is "alphabeta", "minimax", "expectiminimax", or "mcts" for one iteration from counts.
     """
     from ...viz.widgets.sheets import IterationSheet, SearchSheet  # Checks start without these.
 
     if isinstance(branching, str):
-        raise TypeError(f"branching is a number: did you mean practice(kind={branching!r})?")
+        meant = "kind" if branching in KINDS else "tree"
+        raise TypeError(f"branching is a number: did you mean practice({meant}={branching!r})?")
     require_one_of("kind", kind, KINDS)
-    check_shape(branching, depth, 27)
+    check_shape(branching, depth, MAX_LEAVES)
+    settings = {"equality": cut_on_equality, "right_to_left": right_to_left}
+    if tree is not None and kind == "mcts":
+        game, winner = CountsGame(read_counts(str(tree))), Random(seed).choice((MAX, MIN))
+        _require_room(game.top)
+        return IterationSheet(lambda _: Counting(Iteration(game, winner)), None)
+    if tree is not None:
+        own = _own(tree)
+        if kind == "alphabeta" and not own.initial.has_chance():
+            return SearchSheet(lambda _, **rules: Pruning(own, **rules), None, **settings)
+        return SearchSheet(lambda _: Exact(own), None)
     if kind == "mcts":
         return IterationSheet(partial(_counting, branching, depth), seed)
     if kind == "alphabeta":
-        return SearchSheet(partial(_pruning, branching, depth), seed, equality=cut_on_equality)
+        return SearchSheet(partial(_pruning, branching, depth), seed, **settings)
     grow = _plain_tree if kind == "minimax" else _chance_tree
     return SearchSheet(lambda seed: Exact(grow(Random(seed), branching, depth)), seed)
+
+
+def _own(tree: Any) -> TreeGame:
+    if not isinstance(tree, TreeGame):
+        tree = TreeGame.parse(tree) if isinstance(tree, str) else TreeGame(tree)
+    _require_room(tree.initial)
+    return tree
+
+
+def _require_room(top: Any) -> None:
+    tips = [path for path, node in top.nodes() if not node.children]
+    if not top.children or len(tips) > MAX_LEAVES or max(map(len, tips)) > MAX_DEPTH:
+        limits = f"{MAX_LEAVES} leaves, and from 1 to {MAX_DEPTH} levels below its root"
+        raise ValueError(f"a worksheet's tree has at most {limits}")
 
 
 def _counting(branching: int, depth: int, seed: int) -> Counting:
     return Counting(random_iteration(Random(seed), branching, depth))
 
 
-def _pruning(branching: int, depth: int, seed: int, equality: bool) -> Pruning:
+def _pruning(branching: int, depth: int, seed: int, **settings: bool) -> Pruning:
     rng, wanted = Random(seed), 2 if depth > 2 else 1
     for _ in range(100):  # Prefer a tree with something to prune.
         game = _plain_tree(rng, branching, depth)
         if cutoffs(game.initial, pruned_search(game.initial)) >= wanted:
             break
-    return Pruning(game, equality)
+    return Pruning(game, **settings)
 
 
 def _plain_tree(rng: Random, branching: int, depth: int) -> TreeGame:

@@ -242,5 +242,6 @@ class Layout:
             y0 += self.depth_below(above)
         else:
             y0 += self.marks_end(above)
-        y1 -= self.height_above(len(path))
+        has_gap = self._has_names and not self.name_is_above(path)  # Left for others' names.
+        y1 -= self.styles[len(path)].radius if has_gap else self.height_above(len(path))
         return x0 + share * (x1 - x0), y0 + share * (y1 - y0)

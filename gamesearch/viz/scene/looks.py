@@ -7,6 +7,8 @@ import networkx as nx
 
 from ..._notation import Numerals, action_name, numerals, odds
 from ...game import CHANCE, MAX, Game
+from ...search.star1 import star1
+from ...textbook.conventions import Problem, assumed
 from ...tracing import Trace
 from .outline import Path, is_written_out, searched
 from .tree import Look, TreeScene
@@ -73,13 +75,14 @@ def best_line(trace: Trace) -> set[Path]:
 
 def move_names(graph: nx.DiGraph, actions: bool) -> dict[Path, str]:
     """The label on the edge above each node: a probability, or if `actions`, the move."""
-    names = {path: action_name(path[-1]) for path in graph if path and actions}
+    unnamed = [path for path, name in graph.nodes(data="name") if path and not name]
+    names = {path: action_name(path[-1]) for path in unnamed if actions}
     return names | {child: odds(p) for _, child, p in graph.edges(data="p") if p is not None}
 
 
 def omissions(tree: TreeScene, trace: Trace | None) -> str:
-    """A footer that owns up to whatever the picture leaves out."""
-    notes = []
+    """A footer that owns up to what the search assumed, and to what the picture leaves out."""
+    notes = [rules] if trace and (rules := _conventions(trace)) else []
     visited = trace.visited if trace else []
     if hidden := sum(path not in tree.graph for path in visited):
         notes.append(f"{hidden:,} more nodes were visited")
@@ -89,4 +92,14 @@ def omissions(tree: TreeScene, trace: Trace | None) -> str:
         notes.append(f"{omitted:,} more moves at the root")
     if tree.crowded:
         notes.append("crowded levels have fewer labels")
+    return "; ".join(notes)
+
+
+def _conventions(trace: Trace) -> str:
+    game: Any = trace.game
+    if isinstance(game, Problem) and trace.searcher is game.searcher:
+        return game.statement
+    notes = [game.conventions.direction] if isinstance(game, Problem) else []
+    if is_written_out(game) and trace.searcher is star1 and trace.state.has_chance():
+        notes.append(assumed(game))
     return "; ".join(notes)

@@ -19,6 +19,11 @@ def is_written_out(game: Game) -> bool:
     return isinstance(game, TreeGame)
 
 
+def name_of(game: Game, state: State) -> str:
+    """What a written tree calls this node, if anything."""
+    return shortened(state.name, 12) if is_written_out(game) else ""
+
+
 def fitted(
     game: Game,
     state: State,
@@ -62,7 +67,7 @@ def outline(
     for path, data in graph.nodes(data=True):
         data["folded"] = data["folded"] and not graph.succ[path]
         data["player"] = None if game.is_terminal(data["state"]) else game.player(data["state"])
-        data["name"] = shortened(data["state"].name, 12) if is_written_out(game) else ""
+        data["name"] = name_of(game, data["state"])
     return graph
 
 
@@ -70,10 +75,12 @@ def _edges(game: Game, graph: nx.DiGraph, path: Path, trace: Trace | None, reach
     """What the search saw below a node; below a pruned one, what it would have seen."""
     state = graph.nodes[path]["state"]
     if trace and searched(trace, path):
-        return [child[-1] for child in trace.graph.succ[path]]
-    if trace and (len(path) >= reach or graph.nodes[path]["ply"] >= (trace.depth or inf)):
-        return []
-    return branches(game, state)
+        actions = [child[-1] for child in trace.graph.succ[path]]
+    elif trace and (len(path) >= reach or graph.nodes[path]["ply"] >= (trace.depth or inf)):
+        actions = []
+    else:
+        actions = list(branches(game, state))
+    return sorted(actions) if is_written_out(game) else actions  # As written, however searched.
 
 
 def _grow(game: Game, graph: nx.DiGraph, path: Path, actions: Any) -> list[Path]:

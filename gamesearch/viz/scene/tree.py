@@ -187,7 +187,8 @@ class TreeScene:
                 shapes.append(Rect(*place.centre, across, down, outline="none", opacity=0.75))
         elif data["folded"]:
             size = min(10, 2 * style.radius)
-            shapes.append(Text(x, below + 5, "⋯", size=size, colour="grey"))
+            colour = self.graph.graph.get("dots", "grey")
+            shapes.append(Text(x, below + 5, "⋯", size=size, colour=colour, bold=colour != "grey"))
         return shapes
 
     def _name(self, path: Path, look: Look) -> list[Shape]:

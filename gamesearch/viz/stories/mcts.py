@@ -9,6 +9,7 @@ from ..._notation import action_name, num
 from ...game import CHANCE, State, branches
 from ...search.mcts import MCTS
 from ...search.mcts_tree import Node
+from ...textbook.counts import CountsGame
 from .. import style
 from ..scene.boards import board
 from ..scene.geometry import Scene
@@ -64,6 +65,8 @@ class MctsStory:
         if buttons := self._buttons(self._top_at(step)):
             details.append(Buttons(buttons))
         details += self._inspection(self.chosen, step) if self.chosen else self._phase(step)
+        if isinstance(self.history.game, CountsGame):  # It has no board to show.
+            details = [block for block in details if not isinstance(block, Scene | Film)]
         return Frame(sentence(self.history, step), self.tree(step), details)
 
     def _buttons(self, top: Node) -> tuple[Link, ...]:

@@ -6,8 +6,9 @@ from math import isclose
 
 from ..._notation import Numerals, action_name, odds, plural
 from ...game import CHANCE, MAX, MIN, Player
+from ...search.strict import strict_alphabeta
 from ...tracing import Event, Trace
-from ..scene.outline import Path, is_written_out, searched
+from ..scene.outline import Path, is_written_out, name_of, searched
 
 
 class Narrator:
@@ -45,17 +46,23 @@ class Narrator:
         best = max if self.player(path) is MAX else min
         return best(known.values())
 
+    def name(self, path: Path) -> str:
+        return name_of(self.trace.game, self.nodes[path]["state"]) if path in self.nodes else ""
+
     def descent(self, path: Path) -> str:
         """The edge above a node, by the label that the picture gives it."""
         if self.player(path[:-1]) is CHANCE:
             return f"Follow the outcome with probability {odds(self.probability(path))}"
-        return f"Follow move {action_name(path[-1])}"
+        return "Go down" if self.name(path) else f"Follow move {action_name(path[-1])}"
 
     def say_enter(self, event: Event) -> str:
         path, player = event.path, self.player(event.path)
         self.answers[path] = {}
         again = " again" if path in self.entered else ""
-        where = f"{self.descent(path)}{again} to a node" if path else f"Start{again} at the root,"
+        name = f"{self.name(path)}," if self.name(path) else ""
+        where = f"Start{again} at {name or 'the root,'}"
+        if path:
+            where = f"{self.descent(path)}{again} to {name or 'a node'}"
         who = "chance decides" if player is CHANCE else f"{player} chooses"
         if self.trace.game.is_terminal(self.nodes[path]["state"]):
             who = "the game is over"
@@ -65,7 +72,8 @@ class Narrator:
     def say_leaf(self, event: Event) -> str:
         score = self.num(event.score)
         if self.trace.game.is_terminal(self.nodes[event.path]["state"]):
-            text = f"The game is over at this leaf, which is worth {score} to MAX"
+            leaf = self.name(event.path) or "this leaf"
+            text = f"The game is over at {leaf}, which is worth {score} to MAX"
         else:
             text = f"The evaluation guesses that this position is worth {score} to MAX"
         if event.path in self.answers:  # The mover may stand pat.
@@ -79,20 +87,32 @@ class Narrator:
         answers.pop(event.child or (), None)
         earlier, first = self.best(event.path), not answers
         answers[event.child or ()] = event.score
+        child = self.child(event)
         if self.following and self.following.path == event.child:
-            text = f"The child gives {self.num(event.score)}, and the code goes back to it"
+            text = f"{child} gives {self.num(event.score)}, and the code goes back to it"
         elif event.score is None:
             text = "The child's answer cannot be seen"
             text += "" if event.v is None else f", and now v = {self.num(event.v)}"
         elif self.player(event.path) is CHANCE:
             text = self.averaged(event)
         elif event.v is None:
-            text = f"The child gives {self.num(event.score)}"
+            text = f"{child} gives {self.num(event.score)}"
             if (best := self.best(event.path)) is not None:
                 text += f", and {self.player(event.path)}'s best so far is {self.num(best)}"
         else:
             text = self.compared(event, earlier if event.was[2] is None else event.was[2], first)
         return " ".join(filter(None, [text + ".", *self.narrowed(event)]))
+
+    def child(self, event: Event) -> str:
+        return self.name(event.child or ()) or "The child"
+
+    def others(self, event: Event) -> str:
+        """The children that a cut skips: by name, if they have names."""
+        children, answered = self.trace.graph.succ[event.path], self.answers.get(event.path, {})
+        names = [self.name(child) for child in children if child not in answered]
+        if all(names) and 0 < len(names) == event.skipped <= 4:
+            return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        return "the other child" if event.skipped == 1 else f"the other {event.skipped} children"
 
     def averaged(self, event: Event) -> str:
         term = f"{odds(self.probability(event.child or ()))} × {self.num(event.score)}"
@@ -110,12 +130,13 @@ class Narrator:
             return f"{player}'s first option gives {score}, {kept} v = {v}"
         better = given > old if player is MAX else given < old  # type: ignore[operator]
         if better and score == was:
-            return f"The child gives {score}, which differs from v only by floating-point error"
+            slight = "which differs from v only by floating-point error"
+            return f"{self.child(event)} gives {score}, {slight}"
         if better:
             outcome = f"so v = {v}" if new == given else f"yet the code has v = {v}"
             return f"{score} is better for {player} than {was}, {outcome}"
         outcome = "so v stays" if new == old else f"yet the code sets v = {v}"
-        return f"The child gives {score}, no better for {player} than {was}, {outcome}"
+        return f"{self.child(event)} gives {score}, no better for {player} than {was}, {outcome}"
 
     def narrowed(self, event: Event) -> list[str]:
         """What happened to α and β. Only the mover's own best justifies a change."""
@@ -139,30 +160,32 @@ class Narrator:
         return sentences
 
     def say_cut(self, event: Event) -> str:
-        others = "child" if event.skipped == 1 else f"{event.skipped} children"
+        others = self.others(event)
         player, alpha, beta = self.player(event.path), event.alpha, event.beta
         v = self.best(event.path) if event.v is None else event.v
         if player is CHANCE and self.is_hopeless(event):
             why = "No luck in the rest could bring the average between α and β"
-            return f"{why}: skip the other {others}."
+            return f"{why}: skip {others}."
         if v is None or alpha is None or beta is None or player is CHANCE:
-            return f"The code makes no call for the other {others}."
+            return f"The code makes no call for {others}."
         name, limit, rival = ("β", beta, "MIN") if player is MAX else ("α", alpha, "MAX")
         sign, past = ("≥", v >= beta) if player is MAX else ("≤", v <= alpha)
+        if self.trace.searcher is strict_alphabeta:
+            sign = ">" if player is MAX else "<"
         test = f"{self.num(v)} {sign} {name} = {self.num(limit)}"
         earned = v >= event.earned[1] if player is MAX else v <= event.earned[0]
         if past and (earned or self.below_chance(event.path)):
-            return f"{test}, so {rival} will never come here: skip the other {others}."
+            return f"{test}, so {rival} will never come here: skip {others}."
         if past:
             why = (
                 f"No {rival} node above has such a value to fall back on, so this is only a bound."
             )
-            return f"{test}, and the code skips the other {others}. {why}"
+            return f"{test}, and the code skips {others}. {why}"
         if v == self.trace.game.utility_range[player is MAX]:
-            return f"No result is better for {player} than {self.num(v)}: skip the other {others}."
+            return f"No result is better for {player} than {self.num(v)}: skip {others}."
         side = "below" if player is MAX else "above"
         reason = f"v = {self.num(v)} is {side} {name} = {self.num(limit)}"
-        return f"The code makes no call for the other {others}, although {reason}. Is that safe?"
+        return f"The code makes no call for {others}, although {reason}. Is that safe?"
 
     def below_chance(self, path: Path) -> bool:
         return any(self.player(path[:n]) is CHANCE for n in range(len(path)))
@@ -180,15 +203,16 @@ class Narrator:
         player, v = self.player(event.path), self.num(event.v)
         answered, due = self.answers.get(event.path), self.best(event.path)
         self.answers.pop(event.path, None)
+        name = self.name(event.path)
         if event.v is None:
             return f"This {player} node is finished. No value can be seen in what it returns."
         if not answered and not self.trace.graph.succ[event.path]:
             return f"Without looking at any child, the code returns {v} here."
         if event.bound in ("≤", "≥"):
-            return f"This node returns {v}{_as_bound(event)}."
+            return f"{name or 'This node'} returns {v}{_as_bound(event)}."
         if due is not None and self.num(due) != v:
             return f"This node returns {v}, though its children's answers make {self.num(due)}."
-        return f"This {player} node is finished, and returns {v}."
+        return f"{name or f'This {player} node'} is finished, and returns {v}."
 
     def say_done(self) -> str:
         trace, game = self.trace, self.trace.game
@@ -197,7 +221,9 @@ class Narrator:
         value = getattr(trace.result, "value", None)
         value = value if isinstance(value, int | float) else self.nodes[()].get("value")
         action = getattr(trace.result, "action", None)
-        move = "" if action is None else f" and the chosen move is {action_name(action)}"
+        chosen = self.name((action,)) if isinstance(action, int) else ""
+        chosen = f"to {chosen}" if chosen else action_name(action)
+        move = "" if action is None else f" and the chosen move is {chosen}"
         seen = plural(len(trace.leaves), "leaf", "leaves")
         tops = [path for path in trace.graph if not searched(trace, path)]
         if is_written_out(game) and trace.depth is None:

@@ -30,7 +30,7 @@ class SearchStory:
         self.trace, self.graph = trace, fitted(trace.game, trace.state, trace, width + 100)
         self.num = numerals_for(trace.game, self.graph, trace)
         narrator = Narrator(trace, self.num)
-        self.events, self.captions = narrator.events, narrator.sentences
+        self.events, self.captions, self._name = narrator.events, narrator.sentences, narrator.name
         self.final = final_looks(trace.game, self.graph, trace, self.num)
         self.times: dict[Path, list[int]] = defaultdict(list)  # The steps at each node.
         every = {path: {look} for path, look in self.final.items()}
@@ -115,7 +115,8 @@ class SearchStory:
         values = f"v = {self.num(event.v)}"
         if self.has_window:
             values = f"α = {self.num(event.alpha)}, β = {self.num(event.beta)}, {values}"
-        details: list[Block] = [Note(f"At {place(event.path)}, from MAX's side: {values}")]
+        where = self._name(event.path) or place(event.path)
+        details: list[Block] = [Note(f"At {where}, from MAX's side: {values}")]
         if self.unknown:
             details.append(Note(f"Here {self.unknown}.", strong=True))
         if self.has_window:
@@ -129,7 +130,7 @@ class SearchStory:
 
     def _target_on(self, path: Path, look: Look, event: Event | None) -> Shape:
         """An unseen shape over a node, to point at and to click."""
-        title = f"After {route(path)}" if path else "The root"
+        title = self._name(path) or (f"After {route(path)}" if path else "The root")
         facts = {"faded": "Never searched.", "hollow": "Not reached yet."}.get(look.tone, "")
         if event and event.alpha is not None:
             first = self.events[self.times[path][0]]

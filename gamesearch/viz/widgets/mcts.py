@@ -1,13 +1,16 @@
 """Step through Monte Carlo tree search, phase by phase."""
 
 from collections.abc import Callable
+from math import sqrt
 from typing import Any
 
 import ipywidgets as w
 
-from ..._settings import require_whole
-from ...game import Game, State
+from ..._settings import require_one_of, require_whole
+from ...game import MAX, MIN, Game, Player, State
 from ...search.mcts import MCTS
+from ...textbook.counts import CountsGame, GivenSearch
+from ...textbook.counts_text import EXAMPLE, read_counts
 from ..render.elements import Pool
 from ..stories.mcts import MctsStory
 from .stepper import Stepper
@@ -38,18 +41,30 @@ def step_mcts(
     return stepper
 
 
+def type_mcts_tree(
+    text: str = EXAMPLE, *, c: float = sqrt(2), winner: Player = MAX, first: Player = MAX
+) -> "MctsStepper":
+    """`step_mcts`, from a typed tree in which each node starts with its W/N.
+
+    The first playout is a win for `winner`, and later ones are coin tosses.
+    """
+    sides = MAX, MIN
+    winner, first = require_one_of("winner", winner, sides), require_one_of("first", first, sides)
+    return CountsStepper(text, c, winner, first)
+
+
 class MctsStepper(Stepper):
     _title, _side = "Monte Carlo stepper", "33%"
     _behind, _ahead = 8, 24
     _jumps = (("−1 iteration", -4, 4), ("+1 iteration", 4, 4), ("+100", 400, 4))
     _story: MctsStory
 
-    def __init__(self, make: Callable[[float, int], MCTS], c: float, seed: int) -> None:
+    def __init__(self, make: Callable[[float, int], MCTS], c: float, seed: int, *row: Any) -> None:
         self._make, self._end, self._furthest = make, 40, 0
         story = MctsStory(make(c, seed))
         self.c = w.BoundedFloatText(c, min=0, max=max(c, 100), description="c")
         self.seed = w.IntText(seed, description="seed")
-        super().__init__(story, [self.c, self.seed])
+        super().__init__(story, row, [self.c, self.seed])
         self._when(self.c, self._rerun)
         self._when(self.seed, self._rerun)
 
@@ -88,8 +103,9 @@ class MctsStepper(Stepper):
         self._redraw()
 
     def _control_rows(self, pool: Pool, export: bool) -> list[list[int]]:
-        *settings, steps = super()._control_rows(pool, export)
-        return [[*steps, *(control for row in settings for control in row)]]
+        *above, steps = super()._control_rows(pool, export)
+        settings = above.pop() if above else []
+        return [*above, [*steps, *settings]]
 
     def _saved_steps(self) -> list[int]:
         return sorted({*range(self._story.reach(16) + 1), *self._window(16, 40)})
@@ -99,3 +115,27 @@ class MctsStepper(Stepper):
         return deck | {
             "offline": deck["offline"].replace("the rest", "the rest, or to click nodes")
         }
+
+
+class CountsStepper(MctsStepper):
+    """`text` is the box, and `winner` is the menu for the first playout."""
+
+    _needs_kernel, _stage_height = "type another tree", 345
+
+    def __init__(self, text: str, c: float, winner: Player, first: Player) -> None:
+        self._first = first
+        self.text = w.Textarea(text, placeholder="Type a tree of W/N")
+        self.winner = w.Dropdown(
+            options=(MAX, MIN), value=winner, description="First playout wins:"
+        )
+        super().__init__(self._given, c, 0, self.text, self.winner)
+        self._when(self.text, self._retyped)
+        self._when(self.winner, self._retyped)
+
+    def _given(self, c: float, seed: int) -> MCTS:
+        game = CountsGame(read_counts(self.text.value), self._first)
+        return GivenSearch(game, c=c, seed=seed, results=[1 if self.winner.value is MAX else -1])
+
+    def _retyped(self) -> None:
+        with self._reporting():
+            self._rerun()

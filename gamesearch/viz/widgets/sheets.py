@@ -42,10 +42,13 @@ class SearchSheet(Worksheet):
         game = self._problem_set.game
         graph = outline(game, lettered(game.initial, leaves=False), None, None, 10**5, 0)
         given = dict(graph.nodes(data="name"))
-        self._offer(
-            {path: name or f"{given[path[:-1]]}{path[-1] + 1}" for path, name in given.items()},
-            boxes=[path for path in graph if graph.succ[path]],
-        )
+        names: dict[Path, str] = {}
+        for path, name in given.items():
+            name = name or f"{given[path[:-1]]}{path[-1] + 1}"
+            while name in names.values():  # A book may use one name twice.
+                name += "′"
+            names[path] = name
+        self._offer(names, boxes=[path for path in graph if graph.succ[path]])
         self._bare = final_looks(game, graph, None, numerals_for(game, graph, None))
         room = {p: [Look(value=ROOM_FOR_BOX) if graph.succ[p] else self._bare[p]] for p in graph}
         odds = move_names(graph, actions=False)
@@ -154,7 +157,7 @@ class IterationSheet(Worksheet):
     _verbs = "Select", "Unselect"
     NEW = "The new node"
 
-    def __init__(self, problem: Callable[..., Any], seed: int) -> None:
+    def __init__(self, problem: Callable[..., Any], seed: int | None) -> None:
         self.new = w.Text(description="The new node's W/N")
         super().__init__(problem, seed, [self.new])
         self._when(self.new, lambda: self._edited(("value", self.NEW)))

@@ -16,7 +16,7 @@ from .controls import Button
 from .view import View
 
 BOX, ROOM_FOR_BOX = 44, "88/88✓"  # A box's width, and text as wide as a box and its mark.
-SETTINGS = {"equality": "Cut on equality"}
+SETTINGS = {"equality": "Cut on equality", "right_to_left": "Right to left"}
 Key = tuple[str, str]  # "value" or "branch", and a node's name.
 
 
@@ -24,6 +24,7 @@ class Worksheet(View):
     """`values` holds each box by its node's name. `mark()` returns each node's verdict.
 
     `problem(seed, **settings)` sets the problem. Each setting gets a tick box.
+    With no `seed` there is only the one problem.
     """
 
     _title, _needs_kernel, _side = "Worksheet", "fill it in", "24%"
@@ -31,12 +32,18 @@ class Worksheet(View):
     _tree: TreeScene
 
     def __init__(
-        self, problem: Callable[..., Any], seed: int, *rows: Sequence[w.Widget], **settings: bool
+        self,
+        problem: Callable[..., Any],
+        seed: int | None,
+        *rows: Sequence[w.Widget],
+        **settings: bool,
     ) -> None:
-        self._make, self._seed = problem, seed
+        self._make, self._seed = problem, seed or 0
         self._settings = {k: w.Checkbox(v, description=SETTINGS[k]) for k, v in settings.items()}
         self._answer = Button("Show answer", self._toggle_answer)
-        tools = [Button("Mark", self.mark), self._answer, Button("New tree", self.new_tree)]
+        tools = [Button("Mark", self.mark), self._answer]
+        if seed is not None:
+            tools.append(Button("New tree", self.new_tree))
         super().__init__([*tools, *self._settings.values(), *(c for row in rows for c in row)])
         for control in self._settings.values():
             self._when(control, self._pose)
