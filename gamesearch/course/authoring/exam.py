@@ -1,24 +1,24 @@
-"""Seeded trees of like difficulty, as exam sheets and their keys."""
+"""Seeded trees of like difficulty, for exams."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from itertools import starmap
+from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
-from ..._notation import numerals
 from ..._settings import require_whole
 from ...games import Chance, TreeGame
 from ...games.tree_nodes import Subtree
 from ...search.alphabeta import alphabeta
 from ...search.expectiminimax import expectiminimax
 from ...search.star1 import star1
-from ...tracing import trace, visits
-from ...viz.pages import sheet
-from ...viz.render.figure import pdf
+from ...tracing import visits
 from ..checks.stock import oracle
 from ..checks.stock.corpus import check_shape
 
 MAX_LEAVES, MAX_SHEETS, TRIES = 36, 1000, 5000
+T = TypeVar("T")
 TOP = 20  # Leaves run from 0 to this.
 ODDS = {2: ((0.5, 0.5), (0.25, 0.75), (0.8, 0.2)), 3: ((0.5, 0.25, 0.25), (0.2, 0.2, 0.6))}
 
@@ -34,14 +34,20 @@ def exam_trees(
 
     Without chance, no answer depends on whether the search cuts on equality.
     """
-    check_shape(branching, depth, MAX_LEAVES)
     require_whole("the number of sheets", count, 1, MAX_SHEETS)
+    return list(islice(_suitable(branching, depth, cutoffs, deep, chance, seed), count))
+
+
+def _suitable(
+    branching: int, depth: int, cutoffs: int | None, deep: bool, chance: bool, seed: int
+) -> Iterator[TreeGame]:
+    check_shape(branching, depth, MAX_LEAVES)
     require_whole("cutoffs", cutoffs or 0, 0, MAX_LEAVES)
     if deep and (depth < 4 or chance):
         raise ValueError("a deep cutoff needs a depth of at least 4, and no chance nodes")
     if chance and branching not in ODDS:
         raise ValueError("with chance nodes, branching must be 2 or 3")
-    found: dict[Subtree, TreeGame] = {}
+    found: set[Subtree] = set()
     rng, misses = Random(seed), 0
 
     def grow(level: int) -> Any:
@@ -50,14 +56,15 @@ def exam_trees(
             return Chance(*zip(rng.choice(ODDS[branching]), children, strict=True))
         return children or rng.randint(0, TOP)
 
-    while len(found) < count:
+    while True:
         game = TreeGame(grow(0))
         game.utility_range = (0, TOP)
         if game.initial not in found and _suits(game, cutoffs, deep, chance):
-            found[game.initial], misses = game, 0
+            found.add(game.initial)
+            misses = 0
+            yield game
         elif (misses := misses + 1) > TRIES:
             raise ValueError(f"trees of this shape with {cutoffs} cutoffs are too rare: change one")
-    return list(found.values())
 
 
 def _visits(searcher: Any, game: TreeGame, slack: float) -> set[tuple[int, ...]]:
@@ -81,23 +88,31 @@ def _suits(game: TreeGame, cutoffs: int | None, deep: bool, chance: bool) -> boo
     )
 
 
-def exam_pdfs(games: list[TreeGame], cutoffs: int | None, chance: bool) -> tuple[bytes, bytes]:
-    """The blank sheets, and their keys."""
+def spread_trees(
+    count: int, branching: int, depth: int, cutoffs: int | None, deep: bool, chance: bool, seed: int
+) -> list[TreeGame]:
+    """Like `exam_trees`, but shared out evenly among pruning patterns, and then best moves."""
+    require_whole("the number of sheets", count, 1, MAX_SHEETS)
+    pool = islice(_suitable(branching, depth, cutoffs, deep, chance, seed), pool_size(count))
     searcher = _searcher(chance, cutoffs)
-    task = {
-        alphabeta: "Run alpha-beta from left to right, cutting on equality.",
-        expectiminimax: "Run expectiminimax. Circles are chance nodes.",
-        star1: f"Run Star1 from left to right, cutting on equality. Leaves lie from 0 to {TOP}.",
-    }[searcher] + " Write what each node returns"
-    task += "." if searcher is expectiminimax else ", and cross out each branch that is pruned."
-    task += " Count moves from 1, at the left."
-    blanks = "Name: ______________________     Value of the root: ______     Best move: ______"
-    papers, keys = [], []
-    for number, game in enumerate(games, 1):
-        run = trace(searcher, game)
-        value, move = numerals()(run.result.value), run.result.action + 1
-        answer = f"Value of the root: {value}. Best move: child {move} from the left."
-        seen = f"{len(run.leaves)} of {len(game.initial.leaves())} leaves are examined"
-        papers.append((f"Sheet {number}", f"{task}\n\n{blanks}", game))
-        keys.append((f"Key to sheet {number}", f"{answer}\n{seen}.", run))
-    return pdf(starmap(sheet, papers)), pdf(starmap(sheet, keys))
+    return spread(pool, count, lambda g: (frozenset(visits(searcher, g)), searcher(g).action))
+
+
+def pool_size(count: int) -> int:
+    """How many questions a spread exam chooses among."""
+    return 300 + 3 * count
+
+
+def spread(pool: Iterable[T], count: int, answer: Callable[[T], tuple[Any, Any]]) -> list[T]:
+    """Choose so that the first part of the answers varies most evenly, and then the second."""
+    groups: dict[tuple[Any, Any], list[T]] = {}
+    for question in pool:
+        groups.setdefault(answer(question), []).append(question)
+    chosen: list[T] = []
+    uses: Counter[Any] = Counter()  # Of each part of an answer, and of each whole.
+    while len(chosen) < count:
+        left = [parts for parts in groups if groups[parts]]
+        rarest = min(left, key=lambda parts: (uses[parts[0]], uses[parts[1]], uses[parts]))
+        chosen.append(groups[rarest].pop())
+        uses.update([*rarest, rarest])
+    return chosen

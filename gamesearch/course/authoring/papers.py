@@ -1,0 +1,108 @@
+"""Exam questions as sheets, keys and a table of answers."""
+
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from io import StringIO
+from random import Random
+from typing import NamedTuple
+
+from ..._notation import plural
+from ..._settings import require_whole
+from ...games import TreeGame
+from ...games.naming import lettered
+from ...games.tree_nodes import Subtree
+from ...textbook import answers
+from ...textbook.conventions import Conventions, Problem
+from ...textbook.iteration import Iteration, random_iteration, tally
+from ...tracing import trace
+from ...viz.pages import Counted, Source, sheet
+from ...viz.render.figure import pdf
+from ..checks.stock.corpus import check_shape
+from .exam import MAX_LEAVES, MAX_SHEETS, pool_size, spread
+
+STUDENT = f"Name: {'_' * 36}     Student ID: {'_' * 20}"
+
+
+class Paper(NamedTuple):
+    """One sheet and its key. `row` has its answers, by column."""
+
+    task: str
+    blanks: str
+    question: Source
+    answer: str
+    solution: Source
+    row: dict[str, str]
+
+
+def tree_paper(game: TreeGame, conventions: Conventions, letters: bool) -> Paper:
+    """A tree that suits left to right is mirrored, so that it suits right to left as well."""
+    top = _mirrored(game.initial) if conventions.right_to_left else game.initial
+    problem = Problem(lettered(top) if letters else top, conventions)
+    run = trace(problem.searcher, problem)
+    key = answers.key(run)
+    task = "Run expectiminimax. Circles are chance nodes. Write what each node returns."
+    answer = f"Value of the root: {key.value}. Best move: {key.move}."
+    if problem.prunes:
+        name = "Star1" if top.has_chance() else "alpha-beta"
+        task = f"Run {name} from {problem.statement}. Write what each node returns, "
+        task += "and cross out each branch that is pruned."
+        answer += f"\n{len(run.leaves)} of {len(top.leaves())} leaves are examined."
+        answer += f" The branches to these nodes are pruned: {key.pruned}." if letters else ""
+    task += " Name a move by its node's letter." if letters else " Count moves from 1, at the left."
+    blanks = "Value of the root: ________     Best move: ________"
+    row = {"value": key.value.replace("−", "-"), "best move": key.move, "pruned": key.pruned}
+    return Paper(task, blanks, problem, answer, run, row | {"leaves unseen": key.unseen_leaves})
+
+
+def _mirrored(node: Subtree) -> Subtree:
+    return node._replace(children=tuple(map(_mirrored, node.children[::-1])), odds=node.odds[::-1])
+
+
+def mcts_papers(count: int, branching: int, depth: int, seed: int, even: bool) -> list[Paper]:
+    require_whole("the number of sheets", count, 1, MAX_SHEETS)
+    check_shape(branching, depth, MAX_LEAVES)
+    rng = Random(seed)
+    wanted = pool_size(count) if even else count
+    papers = [_mcts_paper(random_iteration(rng, branching, depth)) for _ in range(wanted)]
+    return spread(papers, count, lambda p: (p.row["selected"], p.task)) if even else papers
+
+
+def _mcts_paper(iteration: Iteration) -> Paper:
+    task = f"{iteration.question} Select by UCB1 = W/N + c √(ln N(parent) / N), add one node, "
+    task += "and back the result up. Write the new W/N beside each node that changes."
+    blanks = f"Selected path: {'_' * 20}     W/N of the new node: ________"
+    names = [iteration.game.given[route].name for route in iteration.path]
+    counts = [tally(iteration.after[route]) for route in iteration.path]
+    if iteration.new:
+        counts.append(tally(iteration.new))
+    after = ", ".join(f"{name} {w_n}" for name, w_n in zip([*names, "new"], counts, strict=False))
+    row = {"selected": " ".join(names), "W/N afterwards": after}
+    pictures = Counted(iteration, solved=False), Counted(iteration, solved=True)
+    return Paper(task, blanks, pictures[0], iteration.answer, pictures[1], row)
+
+
+def files(papers: Sequence[Paper], title: str) -> tuple[bytes, bytes, bytes]:
+    """The sheets and the keys as PDFs, and the answers as CSV."""
+    lead = f"{' '.join(title.split())} · " if title.strip() else ""
+    numbered = list(enumerate(papers, 1))
+    sheets = (
+        sheet(f"{lead}Sheet {n}", f"{STUDENT}\n\n{p.task}\n\n{p.blanks}", p.question)
+        for n, p in numbered
+    )
+    keys = (sheet(f"{lead}Key to sheet {n}", p.answer, p.solution) for n, p in numbered)
+    table = csv.DictWriter(text := StringIO(), ["sheet", *papers[0].row])
+    table.writeheader()
+    table.writerows({"sheet": n, **paper.row} for n, paper in numbered)
+    return pdf(sheets), pdf(keys), text.getvalue().encode("utf-8-sig")
+
+
+def variety(papers: Sequence[Paper]) -> str:
+    """How well copying from another sheet would pay."""
+    kinds = {"pruned": "pruning pattern", "best move": "best move", "selected": "selected path"}
+    counts = []
+    for column in (column for column in kinds if column in papers[0].row):
+        uses = Counter(paper.row[column] for paper in papers)
+        different = plural(len(uses), kinds[column], kinds[column] + "s")
+        counts.append(f"{different} (the commonest is on {max(uses.values())})")
+    return f"{plural(len(papers), 'sheet has', 'sheets have')} {' and '.join(counts)}."
