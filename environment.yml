@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11
   - anywidget>=0.9.13
+  - charset-normalizer>=3.3
   - chess>=1.11
   - cloudpickle>=3
   - ipywidgets>=8.1

@@ -1,9 +1,15 @@
+import csv
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+
 import pytest
-from support import brute
+from support import ROOT, brute
 
 from gamesearch import alphabeta, trace
 from gamesearch.cli import main
-from gamesearch.course.authoring.exam import exam_trees
+from gamesearch.course.authoring.exam import exam_trees, spread_trees
 from gamesearch.course.checks.stock.oracle import pruned_search
 
 
@@ -40,6 +46,11 @@ def test_a_saved_tree_draws_as_the_typed_one(tmp_path, encoding):
         ("tree (1,2) -o a.docx", ".pdf, .svg or .png"),
         ("tree (1,2) -o mine.png", "exists"),
         ("exam --deep --depth 3", "at least 4"),
+        ("tree (1,2)", "--answers"),
+        ("tree (1,?) -o a.png", "--unknown"),
+        ("tree (?,?) --answers", "only one leaf"),
+        ("tree Chance(1,9) --answers --bounds 0 5", "outside the bounds"),
+        ("exam --mcts --deep", "no meaning"),
         ("exam --cutoffs 9", "too rare"),
         ("exam -n 99999999", "1,000"),
         ("exam --branching 6 --depth 5", "do not fit"),
@@ -82,10 +93,77 @@ def test_exam_trees_are_alike(depth, cutoffs, deep):
         assert (len(pruned_search(game.initial, lost="deep")) > len(run.visited)) == deep
 
 
-@pytest.mark.parametrize("options", ["", "--deep", "--chance", "--chance --cutoffs 1"])
+@pytest.mark.parametrize("options", ["", "--deep", "--chance", "--chance --cutoffs 1", "--mcts"])
 def test_exam_pdfs(tmp_path, options):
     assert main(["exam", "-n", "2", *options.split()]) == 0
     assert all(
         b"/Count 2" in (tmp_path / "exam" / name).read_bytes()
         for name in ("sheets.pdf", "keys.pdf")
     )
+
+
+RELEASED = {
+    (2, 3, 2, False, False, 7): "[[[10, 4], [12, 20]], [[1, 2], [17, 3]]]",
+    (3, 2, 1, False, False, 1): "[[12, 6, 3], [15, 0, 12], [13, 19, 0]]",
+    (2, 4, 4, True, False, 0): (
+        "[[[[19, 20], [6, 17]], [[15, 14], [16, 8]]], [[[1, 17], [0, 2]], [[12, 20], [0, 19]]]]"
+    ),
+    (2, 3, 1, False, True, 3): (
+        "[Chance((0.5, [15, 12]), (0.5, [20, 4])), Chance((0.8, [20, 4]), (0.2, [16, 12]))]"
+    ),
+}
+
+
+def test_released_seeds_give_the_released_trees():
+    for arguments, tree in RELEASED.items():
+        assert repr(exam_trees(2, *arguments)[0].initial) == tree
+    assert main(["exam", "-n", "2", "--seed", "7"]) == 0
+    rows = csv.DictReader(Path("exam/answers.csv").read_text("utf-8-sig").splitlines())
+    found = [(row["value"], row["pruned"]) for row in rows]
+    assert found == [("10", "[1,2,2] [2,2]"), ("18", "[1,2,2] [2,2]")]
+
+
+def test_a_spread_exam_has_no_common_answer():
+    runs = [trace(alphabeta, game) for game in spread_trees(120, 2, 4, 3, False, False, seed=0)]
+    assert max(Counter(tuple(run.pruned) for run in runs).values()) <= 12
+    assert max(Counter(run.result.action for run in runs).values()) <= 66
+    assert len({run.state for run in runs}) == 120
+
+
+@pytest.mark.parametrize("step", ["write_bytes", "replace"])
+def test_sheets_and_keys_are_replaced_together(monkeypatch, step):
+    assert main(["exam", "-n", "1"]) == 0
+    before, real = {file: file.read_bytes() for file in Path("exam").iterdir()}, getattr(Path, step)
+
+    def fails(path, other):
+        if path.name == "new keys.pdf":
+            raise OSError("No space left on device")
+        return real(path, other)
+
+    monkeypatch.setattr(Path, step, fails)
+    assert main(["exam", "-n", "2", "--force"]) == 1
+    assert {file: file.read_bytes() for file in Path("exam").iterdir()} == before
+
+
+def test_answers(capsys):
+    assert main(["tree", "3 12 8 2 4 6 14 5 2", "--branching=3", "--letters", "--answers"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"Value: 3", "Best move: B", "Branches pruned: I J"} <= set(lines)
+    assert "C MIN 3 ∞ 2 at most that" in lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["É(–7 4)", "B;–7;4\r\n", "–7\t4\r\n–8\t9\r\n", "(–7 4)(–9 1) # café"]
+)
+def test_saved_trees_are_read_as_typed(capsys, encoding, text):
+    Path("t.csv").write_bytes(text.encode(encoding))
+    main(["tree", "t.csv", "--answers"])
+    saved = capsys.readouterr()
+    assert main(["tree", "--answers", "--", text]) == 0 and capsys.readouterr() == saved
+
+
+def test_the_manuals_transcript(capsys):
+    page = (ROOT / "docs/teaching.md").read_text("utf-8")
+    command, printed = re.findall(r"```console\n\$ gamesearch (.*?)\n(.*?)```", page, re.DOTALL)[0]
+    assert main(shlex.split(command)) == 0 and capsys.readouterr().out == printed

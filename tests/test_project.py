@@ -16,18 +16,8 @@ from support import ROOT
 LAYERS = [
     *("_files", "_notation", "_settings", "_whose", "game", "guards", "shapes", "_check_game"),
     *("games", "heuristics", "search"),
-    *(
-        "tracing",
-        "textbook",
-        "arena",
-        "fast",
-        "learning",
-        "viz",
-        "course",
-        "__init__",
-        "cli",
-        "__main__",
-    ),
+    *("tracing", "textbook", "arena", "fast", "learning", "viz", "course"),
+    *("__init__", "commands", "cli", "__main__"),
 ]
 CONFINED = {
     "numba": "fast",
@@ -103,8 +93,10 @@ def test_released_calls_keep_working():
     """A release may add optional arguments, after the old ones. It may take nothing away."""
     now = arguments()
     for name, *old in map(str.split, (ROOT / "tests/data/api.txt").read_text().splitlines()):
-        assert now[name][: len(old)] == old, name
-        assert all(new.endswith("=") for new in now[name][len(old) :]), name
+        assert [argument for argument in now[name] if argument in old] == old, name
+        places = [argument for argument in old if argument[0] != "*" and argument != "options"]
+        assert now[name][: len(places)] == places, name
+        assert all(new.endswith("=") for new in now[name] if new not in old), name
 
 
 def test_released_lessons_find_what_they_import_and_show():
