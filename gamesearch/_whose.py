@@ -29,7 +29,11 @@ def explain(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if is_users(frame.filename)]
     where = f" (in {theirs[-1].name}, line {theirs[-1].lineno})" if theirs else ""
+    return described(error) + where
+
+
+def described(error: BaseException) -> str:
     message = " ".join(str(error).split())[:300]
     if message.startswith("Result.__init__() takes 1 positional"):
         message = "name the parts of a Result, as in Result(action=a, value=v)"
-    return f"raised {type(error).__name__}: {message}{where}"
+    return f"raised {type(error).__name__}: {message}"

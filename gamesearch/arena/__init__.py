@@ -5,7 +5,7 @@ from .baselines import isolation_agents, random_agent
 from .match import play_game
 from .progress import progress
 from .results import interval, read_log
-from .round_robin import tournament
+from .tournaments import tournament
 
 __all__ = [
     "agent",

@@ -47,3 +47,12 @@ def isolation_agents(seconds: float = 0.15) -> dict[str, Agent]:
         "Alpha-beta": agent(iterative_deepening, evaluate=isolation_mobility, seconds=think),
         "UCT": agent(uct, seconds=think, c=0.7),
     }
+
+
+def ladder(seconds: float) -> dict[str, Agent]:
+    """Baselines for any game. The UCT agents think for a twentieth and for half of the clock."""
+    return {
+        "Random": random_agent(),
+        "Quick UCT": agent(uct, seconds=seconds / 20),
+        "UCT": agent(uct, seconds=seconds / 2),
+    }

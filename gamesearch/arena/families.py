@@ -1,4 +1,4 @@
-"""Leave no process behind."""
+"""Watch a process and those that it starts, and leave none behind."""
 
 import os
 import subprocess
@@ -7,6 +7,24 @@ from contextlib import suppress
 from functools import cache
 from threading import Thread
 from time import sleep
+from typing import NamedTuple
+
+
+class Usage(NamedTuple):
+    seconds: float  # Of CPU time.
+    megabytes: float
+
+
+def usage(pid: int) -> Usage:
+    """What a process is using, with any that it started."""
+    import psutil
+
+    with suppress(psutil.Error):
+        top = psutil.Process(pid)
+        family = [top, *top.children(recursive=True)]
+        seconds = sum(sum(process.cpu_times()[:2]) for process in family)
+        return Usage(seconds, sum(process.memory_info().rss for process in family) / 2**20)
+    return Usage(0, 0)
 
 
 def kill_family(process: "subprocess.Popen[bytes]") -> None:

@@ -1,4 +1,7 @@
-"""Tell whether an agent is the one that a log was started with."""
+"""How version 1 of the log knew an agent. It stays as it is, so that those logs still resume.
+
+`digest.py` sees more.
+"""
 
 import dis
 import hashlib

@@ -1,6 +1,6 @@
 """Referee one game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from random import Random
@@ -8,22 +8,28 @@ from reprlib import repr as brief
 
 from .._settings import require_whole
 from .._whose import Failed
-from ..game import CHANCE, MAX, MIN, Action, Game, Player, State
+from ..game import CHANCE, MAX, MIN, Action, Game, Player, State, branches
 from ..guards.limits import deadline
 from ..guards.rules import checked_start, moves
 from ..search.playouts import roll
 from .agents import Agent
-from .seats import Seat, TimedSeat
+from .seats import Late, Seat, TimedSeat
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """One game. `actions` includes the opening and the dice, whose `times` are 0."""
+    """One game. `actions` includes the opening and the dice, whose `times` are 0.
+
+    `late` is how long a move had taken when it lost on time. On a clock, `printed` has the start
+    of what MAX's agent printed, and of what MIN's did.
+    """
 
     actions: tuple[Action, ...]
     times: tuple[float, ...]
     winner: Player | None
     forfeit: str | None = None
+    late: float | None = None
+    printed: tuple[str, str] = ("", "")
 
 
 def play_game(
@@ -42,21 +48,34 @@ def play_game(
     A game that outlasts `max_moves` is a draw.
     """
     check_entry(game, [first, second], seconds)
+    agents = iter((first, second))
+
+    def seat(seed: int) -> Seat:
+        place = next(agents), game, seed
+        return Seat(*place) if seconds is None else TimedSeat(*place, seconds)
+
+    return referee(game, seat, seed, opening, require_whole("max_moves", max_moves, 1))
+
+
+def referee(
+    game: Game,
+    seat: Callable[[int], Seat],
+    seed: int | None,
+    opening: Sequence[Action],
+    max_moves: int = 10_000,
+) -> Record:
+    """`seat(seed)` is called for MAX's seat, and then for MIN's."""
     rng, state = Random(seed), game.play(opening)
     actions, times = list(opening), [0.0] * len(opening)
-    winner = forfeit = None
+    winner = forfeit = late = None
+    seats = {player: seat(rng.getrandbits(32)) for player in (MAX, MIN)}
     with ExitStack() as stack:
-        seats: dict[Player, Seat] = {}
-        for player, agent in (MAX, first), (MIN, second):
-            place = agent, game, rng.getrandbits(32)
-            seats[player] = Seat(*place) if seconds is None else TimedSeat(*place, seconds)
-            stack.callback(seats[player].finish)
+        for taken in seats.values():
+            stack.callback(taken.finish)
         try:
             for player in seats:
                 seats[player].start()
-            while not game.is_terminal(state) and len(actions) < require_whole(
-                "max_moves", max_moves, 1
-            ):
+            while not game.is_terminal(state) and len(actions) < max_moves:
                 player = game.player(state)
                 if player is CHANCE:
                     actions.append(roll(game, state, rng))
@@ -67,7 +86,15 @@ def play_game(
             winner = winner_of(game, state)
         except Failed as failure:
             winner, forfeit = player.opponent, str(failure)
-    return Record(actions=tuple(actions), times=tuple(times), winner=winner, forfeit=forfeit)
+            late = seats[player].used if isinstance(failure, Late) else None
+    return Record(
+        actions=tuple(actions),
+        times=tuple(times),
+        winner=winner,
+        forfeit=forfeit,
+        late=late,
+        printed=(seats[MAX].printed, seats[MIN].printed),
+    )
 
 
 def check_entry(game: Game, agents: list[Agent], seconds: float | None) -> None:
@@ -110,4 +137,26 @@ def random_opening(game: Game, plies: int, rng: Random) -> list[Action]:
         state = game.result(state, action)
         if not game.is_terminal(state):
             actions.append(action)
+    return actions
+
+
+def indices(game: Game, actions: Iterable[Action]) -> list[int]:
+    """Each action's place among the legal ones. Unlike an action, that survives JSON."""
+    state, places = game.initial, []
+    for action in actions:
+        options = list(branches(game, state))
+        places.append(options.index(action))
+        state = game.result(state, options[places[-1]])
+    return places
+
+
+def replayed(game: Game, places: Iterable[int]) -> list[Action]:
+    """The actions that `indices` stand for."""
+    state, actions = game.initial, []
+    for place in places:
+        options = branches(game, state)
+        if place not in range(len(options)):
+            raise IndexError(place)
+        actions.append(options[int(place)])
+        state = game.result(state, actions[-1])
     return actions

@@ -2,39 +2,67 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import permutations
-from math import log10, sqrt
+from math import sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .._files import FileName, create
-from ..game import Action, Game, branches
+from .._notation import plural
+from ..game import Action, Game
 from . import log
+from .match import replayed
+from .ratings import Rating, Z, rate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+FAIR_SHARE = 0.7  # Of a core.
 
 
 def interval(wins: float, games: int) -> tuple[float, float, float]:
     """The share of wins, and the two ends of its 95% Wilson interval."""
     if not 0 <= wins <= games or games == 0:
         raise ValueError(f"cannot have {wins} wins in {games} games")
-    share, z = wins / games, 1.959964
+    share, z = wins / games, Z
     centre = share + z * z / (2 * games)
     spread = z * sqrt(share * (1 - share) / games + (z / (2 * games)) ** 2)
     low, high = ((centre + side * spread) / (1 + z * z / games) for side in (-1, 1))
     return share, max(0, min(low, share)), min(1, max(high, share))
 
 
+def forfeiter(row: Mapping[str, Any]) -> str | None:
+    """Who forfeited this game, if anyone did."""
+    if not row["forfeit"]:
+        return None
+    return row["second"] if row["winner"] == row["first"] else row["first"]
+
+
+def forfeit_in_full(row: Mapping[str, Any]) -> str:
+    """How a game was forfeited, with the time against the limit if it was lost on time."""
+    if "late" not in row:
+        return row["forfeit"]
+    late, limit = 1000 * row["late"], 1000 * row["limit"]
+    return f"{row['forfeit']}: no move after {late:.1f} ms, against a limit of {limit:g} ms"
+
+
 def read_log(path: FileName, game: Game | None = None) -> "Results":
-    """The results in a tournament's log, finished or not. Give the `game` to replay them."""
-    settings, rows, _ = log.read(Path(path).expanduser())
-    if settings is None:
+    """The results in a tournament's log, finished or not. Give the `game` to replay them.
+
+    Games by code that was later replaced stay in the file, and are left out here.
+    """
+    file = Path(path).expanduser()
+    if not file.stat().st_size or not (found := log.Log(file)).sections:
         raise ValueError(f"{path} is empty")
+    settings = found.sections[-1][0]
     if game is not None and repr(game) != settings.get("game"):
         raise ValueError(f"{path} is a log of {settings.get('game')}, not of {game!r}")
-    return Results(game, list(settings["agents"]), rows.values())
+    rows = list(found.games(settings).values())
+    if len({row["number"] for row in rows}) < len(rows):  # Each field numbers its games afresh.
+        rows = [row | {"number": number} for number, row in enumerate(rows)]
+    return Results(game, list(settings["agents"]), rows, bool(settings.get("swiss")), len(rows))
 
 
 class Results:
@@ -43,12 +71,20 @@ class Results:
     A draw counts as half a win in scores and ratings.
     """
 
-    def __init__(self, game: Game | None, names: list[str], rows: Iterable[log.Row]) -> None:
+    def __init__(
+        self,
+        game: Game | None,
+        names: list[str],
+        rows: Iterable[log.Row],
+        swiss: bool = False,
+        from_log: int = 0,
+    ) -> None:
         from pandas import DataFrame
 
-        self.game, self.names = game, names
+        self.game, self.names, self.swiss, self.from_log = game, names, swiss, from_log
         self.rows = sorted(rows, key=lambda row: row["number"])
         self.games = DataFrame(self.rows, columns=[*log.FIELDS, "worker"]).set_index("number")
+        self.games["forfeiter"] = [forfeiter(row) for row in self.rows]
         self.played: Counter[tuple[str, str]] = Counter()
         self._won: Counter[tuple[str, str]] = Counter()
         for row in self.rows:
@@ -70,49 +106,64 @@ class Results:
         from pandas import DataFrame
 
         table = DataFrame("", index=self.names, columns=self.names)
+        forfeits = Counter((forfeiter(row), row["winner"]) for row in self.rows)
         for pair in +self.played:
             share, low, high = self.score(*pair)
-            table.loc[pair] = f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+            cell = f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+            for name, other in pair, pair[::-1]:
+                if forfeits[name, other]:
+                    cell += f", {name} forfeited {forfeits[name, other]}"
+            table.loc[pair] = cell
         return table.rename_axis("agent")
 
-    def ratings(self) -> dict[str, float]:
-        """Elo ratings with mean 1500, from a Bradley-Terry fit.
+    @cached_property
+    def _ratings(self) -> dict[str, Rating]:
+        points = {pair: self._points(*pair) for pair in +self.played}
+        return rate(self.names, points, self.swiss)
 
-        Each pairing gets one imaginary draw, so that a perfect score has a finite rating.
-        """
-        strength = dict.fromkeys(self.names, 1.0)
-        rivals = {a: [b for b in self.names if self.played[a, b]] for a in self.names}
-        points = {a: sum(self._points(a, b) + 0.5 for b in rivals[a]) for a in self.names}
-        for _ in range(2000):  # Zermelo's iteration.
-            before = dict(strength)
-            for a in filter(rivals.get, self.names):
-                pulls = [(self.played[a, b] + 1) / (strength[a] + strength[b]) for b in rivals[a]]
-                strength[a] = points[a] / sum(pulls)
-            if all(abs(strength[a] / before[a] - 1) < 1e-8 for a in self.names):
-                break
-        mean = sum(map(log10, strength.values())) / len(strength)
-        return {name: 1500 + 400 * (log10(s) - mean) for name, s in strength.items()}
+    def ratings(self) -> dict[str, float]:
+        """Elo ratings with mean 1500, from a Bradley-Terry fit."""
+        return {name: rating.elo for name, rating in self._ratings.items()}
 
     def standings(self) -> "DataFrame":
-        """A row an agent, best rating first. `low` and `high` bound `score` at 95%."""
+        """A row an agent, best rating first.
+
+        `low` and `high` bound `score` at 95%, and `rating_low` and `rating_high` the rating.
+        """
         from pandas import DataFrame
 
-        rows = []
-        for name, rating in sorted(self.ratings().items(), key=lambda item: -round(item[1], 3)):
+        rows, forfeits = [], Counter(name for name, _ in self.forfeits())
+        for name in sorted(self.names, key=lambda name: -round(self._ratings[name].elo, 3)):
             games = sum(self.played[name, other] for other in self.names)
             won = sum(self._won[name, other] for other in self.names)
             lost = sum(self._won[other, name] for other in self.names)
-            forfeits = sum(who == name for who, _ in self.forfeits())
+            tally = games, won, games - won - lost, lost, forfeits[name]
             score = interval((games + won - lost) / 2, games) if games else (None,) * 3
-            drawn = games - won - lost
-            rows.append((name, round(rating), games, won, drawn, lost, forfeits, *score))
-        columns = "agent rating games won drawn lost forfeits score low high"
+            rating, *ends = map(round, self._ratings[name])
+            rows.append((name, rating, *tally, *score, *(ends if games else (None, None))))
+        columns = "agent rating games won drawn lost forfeits score low high rating_low rating_high"
         return DataFrame(rows, columns=columns.split()).set_index("agent").round(3)
 
     def forfeits(self) -> list[tuple[str, str]]:
         """Who forfeited each forfeited game, and how."""
-        lost = (row for row in self.rows if row["forfeit"])
-        return [(r["second" if r["winner"] == r["first"] else "first"], r["forfeit"]) for r in lost]
+        return [(name, row["forfeit"]) for row in self.rows if (name := forfeiter(row)) is not None]
+
+    def remarks(self) -> list[str]:
+        """What a reader of the results must know: forfeits, old games, and an unfair clock."""
+        remarks, games = [], plural(len(self.rows), "game", "games")
+        if self.from_log:
+            remarks.append(f"{self.from_log:,} of {games} came from the log.")
+        if forfeits := Counter(name for name, _ in self.forfeits()):
+            worst = [f"{name} ({count:,})" for name, count in forfeits.most_common(5)]
+            who = ", ".join(worst + ["and others"] if len(forfeits) > 5 else worst)
+            remarks.append(f"{forfeits.total():,} of {games} ended in a forfeit, by {who}.")
+        busy = sum(row.get("core", 1) < FAIR_SHARE for row in self.rows)
+        if busy > max(1, len(self.rows) / 5):
+            remarks.append(
+                f"Warning: {busy:,} of {games} began with less than {FAIR_SHARE:.0%} of a core "
+                "to themselves. The machine was too busy for the clock to be fair."
+            )
+        return remarks
 
     def actions(self, number: int) -> list[Action]:
         """The actions of one game, ready for `game.play`."""
@@ -120,34 +171,40 @@ class Results:
             raise ValueError("to replay a log, name its game: read_log(path, game)")
         if number not in self.games.index:
             raise ValueError(f"there is no game {number}")
-        state, actions = self.game.initial, []
-        for index in self.games.loc[number, "moves"]:
-            legal = branches(self.game, state)
-            if index not in range(len(legal)):
-                raise ValueError(f"game {number} has a move that {self.game!r} does not allow")
-            actions.append(legal[int(index)])
-            state = self.game.result(state, actions[-1])
-        return actions
+        try:
+            return replayed(self.game, self.games.loc[number, "moves"])
+        except IndexError:
+            problem = f"game {number} has a move that {self.game!r} does not allow"
+            raise ValueError(problem) from None
 
     def move_times(self, name: str) -> list[float]:
-        """The seconds that each of an agent's moves took."""
-        return [
+        """The seconds that each of an agent's moves took, and then those that came too late."""
+        late = [row["late"] for row in self.rows if "late" in row and forfeiter(row) == name]
+        timely = [
             seconds
             for row in self.rows
             for seconds, seat in zip(row["times"], row.get("seats", ""), strict=False)
             if seat != "-" and row["first" if seat == "1" else "second"] == name
         ]
+        return timely + late
 
     def to_csv(self, path: FileName, overwrite: bool = False) -> None:
         """Write the standings for a spreadsheet."""
-        table = self.standings().rename(index=_as_text)
         with create(path, overwrite) as file:
-            file.write(table.to_csv(quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig"))
+            file.write(as_csv(self.standings()))
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.rows)} games between {len(self.names)} agents>"
 
 
-def _as_text(name: Any) -> str:
+def as_csv(table: "DataFrame") -> bytes:
+    """A table whose text a spreadsheet will leave as text."""
+    safe = table.reset_index().map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
+    text = safe.to_csv(quoting=csv.QUOTE_NONNUMERIC, index=False)
+    return text.encode("utf-8-sig", errors="replace")
+
+
+def _as_text(name: str) -> str:
     """A leading apostrophe keeps "=1+1" from running, and "007" from becoming 7."""
-    return name if name[:1].isalpha() and name.upper() not in ("TRUE", "FALSE") else "'" + name
+    is_plain = name[:1].isalpha() and name.upper() not in ("TRUE", "FALSE")
+    return name if is_plain or not name else "'" + name

@@ -1,22 +1,24 @@
 """Where an agent sits for one game: in this process, or in its own under a clock."""
 
-import _thread
-import gc
-import random
-import signal
-import sys
-from collections.abc import Iterator
-from threading import Timer
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
 from .._whose import Failed, explain
 from ..game import Action, Game, State
 from .agents import Agent, TreeAgent, proposals, start
+from .families import usage
 from .process import Child
+from .thinking import PRINTED, sit, think
 
 START_UP = 120  # Seconds for an agent's imports and its `start`.
 GRACE = 0.5  # Seconds past the deadline after which an agent's process is killed.
+MEGABYTES = 2000  # For an agent's process, with any that it starts.
+
+
+class Late(Failed):
+    """An agent had no move by the deadline."""
 
 
 class Seat:
@@ -25,6 +27,7 @@ class Seat:
     def __init__(self, agent: Agent, game: Game, seed: int) -> None:
         self.agent, self.game, self.seed = agent, game, seed
         self.used = 0.0  # Seconds that the last move took.
+        self.printed = ""
 
     def start(self) -> None:
         self.guarded(start, self.agent, self.game, self.seed)
@@ -51,95 +54,57 @@ class Seat:
 class TimedSeat(Seat):
     """An agent in a process of its own. Its last move before the deadline counts."""
 
-    def __init__(self, agent: Agent, game: Game, seed: int, seconds: float) -> None:
+    start_up: float = START_UP
+
+    def __init__(
+        self, agent: Agent, game: Game, seed: int, seconds: float, megabytes: int = MEGABYTES
+    ) -> None:
         super().__init__(agent, game, seed)
-        self.seconds = seconds
+        self.seconds, self.megabytes, self._weighed = seconds, megabytes, 0.0
+        self._scratch = TemporaryDirectory(prefix="gamesearch-", ignore_cleanup_errors=True)
+        self._transcript = Path(self._scratch.name, "printed.txt")
 
     def start(self) -> None:
-        self.child = Child()  # No sooner: two start-ups at once would take another game's core.
+        # No sooner: two start-ups at once would take another game's core.
+        self.child = Child(TMPDIR=self._scratch.name)
+        place = self.agent, self.game, self.seed, self._transcript
         try:
-            list(self.child.run(_sit, self.agent, self.game, self.seed, timeout=START_UP))
+            list(self.child.run(sit, *place, timeout=self.start_up, watch=self._weigh))
         except TimeoutError:
-            raise Failed(f"took over {START_UP} s to start") from None
+            raise Failed(f"took over {self.start_up} s to start") from None
+        self._weighed = 0
+        self._weigh()
 
     def move(self, state: State) -> Action:
         if self.child.process.poll() is not None:  # It had to be killed after its last move.
             self.start()
         timely: list[Action] = []
+        patience = self.seconds + GRACE
         try:
-            turn = self.child.run(_think, state, self.seconds, timeout=self.seconds + GRACE)
+            turn = self.child.run(think, state, self.seconds, timeout=patience, watch=self._weigh)
             for used, *action in turn:
                 self.used = used
                 if action and used <= self.seconds:
                     timely = action
         except TimeoutError:
-            self.used = self.seconds + GRACE
+            self.used = patience
+        self._weigh()
         if not timely:
-            raise Failed("ran out of time" if self.used >= self.seconds else "gave no move")
+            raise Late("ran out of time") if self.used >= self.seconds else Failed("gave no move")
         self.used = min(self.used, self.seconds)
         return timely[0]
 
+    def _weigh(self) -> None:
+        """Hold it to its memory, at most ten times a second."""
+        if perf_counter() - self._weighed > 0.1:
+            self._weighed = perf_counter()
+            if usage(self.child.process.pid).megabytes > self.megabytes:
+                raise Failed(f"used more than {self.megabytes:,} MB of memory")
+
     def finish(self) -> None:
-        if hasattr(self, "child"):  # The other agent may have failed to start.
+        if hasattr(self, "child"):
             self.child.close()
-
-
-def seed_globals(seed: int) -> None:
-    """Our agents have their own generators, but a student's may well use the global ones."""
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed)
-
-
-# The rest runs in the child.
-
-
-class TimeUp(BaseException):
-    """Raised inside an agent that is still thinking at the deadline."""
-
-
-_seated: dict[str, Any] = {}
-
-
-def _sit(agent: Agent, game: Game, seed: int) -> list[None]:
-    _seated.update(agent=agent, game=game, thinking=False)
-    seed_globals(seed)
-    start(agent, game, seed)
-    signal.signal(signal.SIGINT, _cut_off)
-    sys.setswitchinterval(0.001)
-    gc.freeze()  # A full garbage collection could make a move late, so it waits for the answer.
-    gc.set_threshold(700, 10, 10**6)
-    return []
-
-
-def _cut_off(number: int, frame: object) -> None:
-    if _seated["thinking"]:
-        _seated["thinking"] = False
-        raise TimeUp
-
-
-def _think(state: State, seconds: float) -> Iterator[tuple[Any, ...]]:
-    """Yield (seconds used, action) for each change of mind, and then (seconds used,)."""
-    alarm = Timer(seconds + 0.002, _thread.interrupt_main)
-    alarm.start()
-    last: list[Action] = []
-    began = perf_counter()
-    try:
-        _seated["thinking"] = True
-        for action in proposals(_seated["agent"], _seated["game"], state):
-            _seated["thinking"] = False  # Never cut off in the middle of a message.
-            if [action] != last:
-                last = [action]
-                yield perf_counter() - began, action
-            _seated["thinking"] = True
-            if perf_counter() - began > seconds:
-                break
-        _seated["thinking"] = False
-    except TimeUp:
-        pass
-    finally:
-        _seated["thinking"] = False
-        alarm.cancel()
-        alarm.join()
-    yield (perf_counter() - began,)
-    gc.collect()
+        if self._transcript.exists():
+            text = self._transcript.read_text("utf-8", errors="replace")
+            self.printed = text if len(text) <= PRINTED else text[:PRINTED] + "…"
+        self._scratch.cleanup()

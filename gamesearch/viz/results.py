@@ -38,8 +38,10 @@ def plot_move_times(results: Results, names: list[str], seconds: float) -> list[
     axes = Panels(np.atleast_1d(panels(len(names), height=3)))
     for number, (ax, name) in enumerate(zip(axes, names, strict=True)):
         times, limit = 1000 * np.array(results.move_times(name)), 1000 * seconds
+        times = np.minimum(times, 1.1 * limit)  # The last bar holds all that are later still.
         ax.hist(times, bins=44, range=(0, 1.1 * limit), color=SERIES[number % len(SERIES)])
         ax.axvline(limit, color=INK, ls="--")
         ax.text(limit, 0.97, "limit ", ha="right", va="top", transform=ax.get_xaxis_transform())
-        finish(ax, "time for one move (ms)", "moves", name)
+        late = (times > limit).sum()
+        finish(ax, "time for one move (ms)", "moves", f"{name}: {late} late" if late else name)
     return axes

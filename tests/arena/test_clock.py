@@ -83,9 +83,11 @@ def test_start_is_off_the_clock_and_in_another_process():
 
 
 def test_a_games_agents_start_one_at_a_time_so_that_it_keeps_to_one_core(tmp_path):
+    referee = os.getpid()
+
     class Census:
         def start(self, game, seed):
-            family = psutil.Process().parent().children()
+            family = psutil.Process(referee).children()  # On Windows these are launchers.
             with (tmp_path / "counts").open("a") as file:
                 print(sum("serve()" in str(p.as_dict(["cmdline"])) for p in family), file=file)
 

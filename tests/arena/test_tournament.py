@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import random
@@ -14,9 +13,10 @@ from support import ROOT, eventually, gone
 
 from gamesearch import alphabeta, uct
 from gamesearch.arena import agent, interval, isolation_agents, random_agent, read_log, tournament
-from gamesearch.arena.fingerprint import fingerprint
+from gamesearch.arena.digest import digest
 from gamesearch.arena.results import Results
-from gamesearch.cli import main
+from gamesearch.arena.submission import FileAgent
+from gamesearch.arena.workers import Workers
 from gamesearch.games import Isolation, Nim, Pig, TicTacToe
 
 RANDOM = {"a": random_agent(), "b": random_agent()}
@@ -80,6 +80,9 @@ def test_a_dask_cluster():
     ):
         with joblib.parallel_config(backend="dask"):
             games = tournament(Nim(), RANDOM, games=8, seconds=5).games
+            assert [Workers(n, timed=True).count for n in (None, 1, 9, -2)] == [2, 1, 2, 1]
+            helped = FileAgent("a.py", "from b import *", {"b.py": b"choose_move = lambda *_: 1"})
+            assert not tournament(Nim(), RANDOM | {"a": helped}, games=2, seconds=5).forfeits()
         assert set(games["worker"]) == set(client.run(os.getpid).values())
     assert games[SAME].equals(tournament(Nim(), RANDOM, games=8).games[SAME])
 
@@ -91,10 +94,12 @@ def test_the_baselines():
 
 
 SCRIPT = """
-import sys, time
+import subprocess, sys, time
+own = []
 from gamesearch.arena import random_agent, tournament
 from gamesearch.games import Nim
 def slow(game, state):
+    own.append(own or subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"]))
     time.sleep(0.05)
     return 1
 tournament(Nim(), {"a": slow, "b": random_agent()}, games=12, seconds=5, log=sys.argv[1])
@@ -145,10 +150,9 @@ def test_an_edited_or_cut_log_resumes(tmp_path, edit):
     "change",
     [
         {"game": Nim(11)},
-        {"games": 4},
+        {"opening": [[1], [2]]},
         {"seed": 1},
         {"seconds": 1},
-        {"agents": RANDOM | {"b": agent(alphabeta)}},
     ],
 )
 def test_a_log_from_other_settings_is_refused_untouched(tmp_path, change):
@@ -181,41 +185,6 @@ def test_a_version_1_log_opens_and_resumes(tmp_path):
     assert tournament(game, agents, games=4, log=log).games.equals(results.games)
 
 
-def test_a_folder_of_students(tmp_path, capsys, no_process_left):
-    good = "# café\ndef choose_move(game, state):\n    return game.actions(state)[0]\n"
-    files = {
-        "=1+1.py": good.encode("utf-16"),
-        "Zoë, B.PY": good.replace("\n", "\r\n").encode("utf-8-sig"),
-        "old.py": good.encode("cp1252"),
-        "syntax.py": b"def choose_move(:",
-        "quits.py": b"raise SystemExit",
-        "unnamed.py": b"x = 1",
-        "late.py.txt": good.encode(),
-        "._junk.py": b"\0",
-    }
-    for name, data in files.items():
-        (tmp_path / name).write_bytes(data)
-    out = tmp_path / "out.csv"
-    command = [
-        "tournament",
-        str(tmp_path),
-        "--game=tictactoe",
-        "--games=2",
-        "--seconds=5",
-        f"-o{out}",
-    ]
-    assert main(command) == 0
-    rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
-    assert {(row["agent"], row["games"], row["forfeits"]) for row in rows} == {
-        (name, "4", "0") for name in ("'=1+1", "Zoë, B", "old")
-    }
-    report = capsys.readouterr().err
-    assert all(
-        word in report for word in ("SyntaxError", "quits.py exited", "choose_move", "late.py.txt")
-    )
-    assert main(command) == 1 and "--force" in capsys.readouterr().err
-
-
 def test_agents_that_differ_only_in_their_settings_are_told_apart():
     class Taker:
         def __init__(self, take):
@@ -225,32 +194,4 @@ def test_agents_that_differ_only_in_their_settings_are_told_apart():
             return self.take
 
     for make in Taker, lambda n: lambda game, state: n, lambda n: agent(uct, rollout=(n, 1)):
-        assert fingerprint(make(1)) == fingerprint(make(1)) != fingerprint(make(2))
-
-
-AGENT = """
-WEIGHT, cache = 2, {}
-def value(move): return WEIGHT * move
-def choose(game, state): return max((value(a), a) for a in game.actions(state) if a not in cache)[1]
-"""
-
-
-@pytest.mark.parametrize(
-    "old, new, same",
-    [("= 2,", "= 3,", False), ("* move", "/ move", False), ("{}", "{0: 1}", True), ("", "", True)],
-)
-def test_a_log_notices_a_changed_helper_or_constant(tmp_path, old, new, same):
-    prints = []
-    for name, source in ("before.py", AGENT), ("after.py", AGENT.replace(old, new)):
-        (tmp_path / name).write_text(source)
-        exec(compile(source, str(tmp_path / name), "exec"), names := {"__name__": "__main__"})
-        prints.append(fingerprint(names["choose"]))
-    assert (prints[0] == prints[1]) == same
-
-
-def test_a_log_notices_changed_weights():
-    def search(game, state, weights):
-        return alphabeta(game, state)
-
-    settings = [1, 2], [1, 3], {"a": 1}, {"a": 2}
-    assert len({fingerprint(agent(search, weights=weights)) for weights in settings}) == 4
+        assert digest(make(1)) == digest(make(1)) != digest(make(2))

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..._whose import Failed
+from ...arena.families import usage
 from ...arena.process import Child
 from . import examine
 from .answer import Parcel, is_empty
@@ -84,28 +85,19 @@ class Session:
         return latest
 
     def _ask(self, function: Callable[..., Any], title: str) -> Iterator[Any]:
-        import psutil
-
         if self.child is None:
             self.child = Child(PYTHONHASHSEED="0")  # So that sets keep one order.
             list(self.child.run(examine.begin, *self.arguments, timeout=WALL_SECONDS))
-        top = psutil.Process(self.child.process.pid)
-
-        def used() -> tuple[float, float]:
-            with suppress(psutil.Error):  # A launcher's Python is a child of the process.
-                family = [top, *top.children(recursive=True)] if sys.platform == "win32" else [top]
-                seconds = sum(sum(process.cpu_times()[:2]) for process in family)
-                return seconds, sum(process.memory_info().rss for process in family) / 2**20
-            return 0, 0
+        pid = self.child.process.pid
 
         def watch() -> None:
-            seconds, megabytes = used()
+            seconds, megabytes = usage(pid)
             if seconds - began > CPU_SECONDS:
                 raise Failed(f"had not finished this part after {CPU_SECONDS} seconds of computing")
             if megabytes > MEGABYTES:
                 raise Failed(f"used more than {MEGABYTES:,} MB of memory")
 
-        began = used()[0]
+        began = usage(pid).seconds
         return self.child.run(function, title, timeout=WALL_SECONDS, watch=watch)
 
     def close(self) -> None:

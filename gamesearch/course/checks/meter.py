@@ -16,7 +16,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..._whose import is_users
-from ...arena.seats import seed_globals
+from ...arena.thinking import seed_globals
 from .answer import place_of
 from .exercise import Case, Wrong, running
 from .findings import Moment, Quote, quote

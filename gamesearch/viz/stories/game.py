@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from ...arena.results import forfeit_in_full, forfeiter
 from ...game import CHANCE, MAX, MIN, Action, Game, Player, State
 from ..scene.boards import board, last_move
 from ..scene.geometry import Scene
@@ -52,7 +53,7 @@ def recent(game: Game, moves: Sequence[Move], names: Mapping[Player, str]) -> Ta
 def outcome(row: Mapping[str, Any]) -> str:
     """How a tournament's game ended, in a few words."""
     if row["forfeit"]:
-        return f"{row['second'] if row['winner'] == row['first'] else row['first']} forfeits"
+        return f"{forfeiter(row)} forfeits"
     return f"{row['winner']} wins" if row["winner"] else "a draw"
 
 
@@ -86,5 +87,5 @@ class GameStory:
             text += told(self.game, move, self.names)
         if step == len(self.moves):
             text += f" {row['winner']} wins." if row["winner"] else " It is a draw."
-            text += f" The other agent {row['forfeit']}." if row["forfeit"] else ""
+            text += f" {forfeiter(row)} {forfeit_in_full(row)}." if row["forfeit"] else ""
         return text

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...._notation import action_name, numerals, plural
 from ...._whose import is_users
-from ....arena.seats import seed_globals
+from ....arena.thinking import seed_globals
 from ....game import CHANCE, MAX, State, branches
 from ....tracing import Event, Trace, source, trace
 from ..findings import Step, quote

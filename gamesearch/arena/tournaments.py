@@ -1,0 +1,220 @@
+"""Schedule a tournament's games, and play those that its log lacks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from .._files import FileName
+from .._notation import plural
+from .._settings import require_whole
+from ..game import Action, Game
+from .agents import Agent
+from .digest import digest
+from .fingerprint import fingerprint
+from .fixture import Fixture, Terms, packed
+from .log import Log, Row, held
+from .match import check_entry, indices
+from .progress import progress
+from .results import Results
+from .seats import MEGABYTES
+from .swiss import Pair, pair_up
+from .workers import Workers
+
+MAX_GAMES = 1_000_000
+
+
+class Stopped(KeyboardInterrupt):
+    """Stop was pressed. IPython shows this as one line."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def tournament(
+    game: Game,
+    agents: Mapping[str, Agent],
+    *,
+    games: int,
+    seconds: float | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    log: FileName | None = None,
+    opening: int | Sequence[Sequence[Action]] = 2,
+    pairs: Iterable[tuple[str, str]] | None = None,
+    rounds: int | None = None,
+    megabytes: int = MEGABYTES,
+) -> Results:
+    """Play `games` games between each two agents, or the `pairs` named, or in Swiss `rounds`.
+
+    Games come in twos: the same opening, then the seats swapped. `opening` is a number of random
+    plies, or a list of openings to take in turn. `n_jobs` is joblib's; by default timed games use
+    every core and untimed ones run in this process. Each finished game is appended to `log`, and
+    a rerun plays only what is missing there, or was played by code that has since changed.
+    """
+    terms = agree(game, seconds, megabytes, seed, opening)
+    results = Tournament(game, agents, terms, games, pairs, rounds).run(n_jobs, log)
+    for remark in results.remarks():
+        print(remark)
+    return results
+
+
+def agree(game: Game, seconds: float | None, megabytes: int, seed: int, opening: Any) -> Terms:
+    """The terms of play, once they have been checked."""
+    check_entry(game, [], seconds)
+    if not isinstance(opening, list | tuple):
+        opening = require_whole("opening", opening, 0)
+    elif opening and all(isinstance(line, list | tuple) for line in opening):
+        opening = [_opening(game, number, line) for number, line in enumerate(opening, 1)]
+    else:
+        raise ValueError("openings are a list of lists of actions, such as [[3, 3], [2, 4]]")
+    megabytes = require_whole("megabytes", megabytes, 1)
+    return Terms(packed(game), seconds, megabytes, require_whole("seed", seed, 0), opening)
+
+
+def _opening(game: Game, number: int, actions: Sequence[Action]) -> list[int]:
+    try:
+        if game.is_terminal(game.play(actions)):
+            raise ValueError("the game is over by its end")
+    except ValueError as error:
+        raise ValueError(f"opening {number}: {error}") from None
+    return indices(game, actions)
+
+
+class Tournament:
+    """`total` is how many games it has. `rows` holds those that are settled so far."""
+
+    def __init__(
+        self,
+        game: Game,
+        agents: Mapping[str, Agent],
+        terms: Terms,
+        games: int,
+        pairs: Iterable[Pair] | None = None,
+        rounds: int | None = None,
+    ) -> None:
+        if not isinstance(agents, Mapping) or not all(isinstance(name, str) for name in agents):
+            raise TypeError("agents must be a dict from names to agents")
+        if rounds is not None and pairs is not None:
+            raise ValueError("Swiss rounds choose their own pairs: give rounds or pairs, not both")
+        check_entry(game, list(agents.values()), terms.seconds)
+        self.game, self.terms, self.pairs = game, terms, _pairings(agents, pairs)
+        self.rounds = 0 if rounds is None else require_whole("rounds", rounds, 1, 1000)
+        matches = self.rounds * ((len(agents) + 1) // 2) or len(self.pairs)
+        self.games = require_whole("games", games, 1, MAX_GAMES // matches)
+        self.total = matches * self.games
+        self.agents = agents
+        self.rows: list[Row] = []
+        self._played = 0
+
+    def settings(self) -> Row:
+        """The log's header."""
+        return {
+            "game": repr(self.game),
+            "initial": fingerprint(self.game.initial),
+            "rules": digest(self.game),
+            "agents": {name: fingerprint(agent) for name, agent in self.agents.items()},
+            "digests": {name: digest(agent) for name, agent in self.agents.items()},
+            "seconds": self.terms.seconds,
+            "seed": self.terms.seed,
+            "opening": self.terms.opening,
+            "swiss": bool(self.rounds),
+        }
+
+    def unplayed(self, log: Log, settings: Row) -> int:
+        """How many games are still to be played. Later Swiss rounds make it an estimate."""
+        log.check(settings)
+        logged = log.games(settings)
+        if self.rounds:
+            return max(0, self.total - len(logged))
+        return sum(fixture not in logged for fixture in self._fixtures(self.pairs, Counter()))
+
+    def run(
+        self,
+        n_jobs: int | None,
+        path: FileName | None,
+        announce: Callable[[int, int], None] | None = None,
+    ) -> Results:
+        """Play. First, `announce` hears how many games there are to play, and how many at once."""
+        workers = Workers(n_jobs, timed=self.terms.seconds is not None)
+        with held(Path(path).expanduser() if path else None) as log:
+            settings = self.settings() if path else {}
+            unplayed = self.unplayed(log, settings)
+            if announce:
+                announce(unplayed, workers.count)
+            logged = log.games(settings)
+            log.begin(settings)
+            try:
+                with closing(self._play(workers, log, logged)) as finished:
+                    for row in progress(finished, "games", unplayed):
+                        log.append(row)
+                        self._played += 1
+            except KeyboardInterrupt:
+                kept = "run it again to go on from the log" if path else "a log would keep them"
+                done = plural(self._played, "game", "games")
+                raise Stopped(f"Stopped after {done}: {kept}.") from None
+        return self._results()
+
+    def _results(self) -> Results:
+        from_log = len(self.rows) - self._played
+        return Results(self.game, list(self.agents), self.rows, bool(self.rounds), from_log)
+
+    def _play(self, workers: Workers, log: Log, logged: Mapping[Any, Row]) -> Any:
+        """Settle every game, and yield those that had to be played."""
+        agents = {name: packed(agent) for name, agent in self.agents.items()}
+        meetings: Counter[Pair] = Counter()
+        for pairs in self._swiss_rounds(log, meetings) if self.rounds else [self.pairs]:
+            fixtures = self._fixtures(pairs, meetings)
+            numbers = {fixture: n for n, fixture in enumerate(fixtures, len(self.rows))}
+            self.rows += [logged[f] | {"number": numbers[f]} for f in numbers if f in logged]
+            missing = [fixture for fixture in numbers if fixture not in logged]
+            jobs = [(f, [agents[f.first], agents[f.second]], self.terms) for f in missing]
+            if not jobs:
+                continue
+            with closing(workers.play(jobs)) as rows:
+                for row in rows:
+                    number = numbers[Fixture(row["first"], row["second"], row["turn"])]
+                    self.rows.append({"number": number} | row)
+                    yield self.rows[-1]
+
+    def _fixtures(self, pairs: Sequence[Pair], meetings: Counter[Pair]) -> list[Fixture]:
+        """A pair that meets again goes on to new openings. `meetings` is brought up to date."""
+        matches = []
+        for pair in pairs:
+            matches.append((pair, meetings[pair] * self.games))
+            meetings[pair] += 1
+        fixtures = []
+        for game in range(self.games):
+            for (a, b), earlier in matches:
+                turn = earlier + game
+                fixtures.append(Fixture(b, a, turn) if turn % 2 else Fixture(a, b, turn))
+        return fixtures
+
+    def _swiss_rounds(self, log: Log, meetings: Counter[Pair]) -> Iterator[list[Pair]]:
+        """Pairings in the log stand, so that one agent's new code costs only its own games."""
+        names = sorted(self.agents)
+        Random(self.terms.seed).shuffle(names)  # This breaks ties.
+        for number in range(self.rounds):
+            pairs = log.rounds.get(number, [])
+            paired = {name for pair in pairs for name in pair}
+            if waiting := [name for name in names if name not in paired]:
+                fitted = self._results().ratings()
+                ratings = {name: round(fitted[name], 3) for name in names}
+                new = pair_up(waiting, ratings, lambda a, b: meetings[min(a, b), max(a, b)])
+                new = [(min(pair), max(pair)) for pair in new]
+                log.append({"round": number, "pairs": new})
+                pairs = pairs + new
+            yield [pair for pair in pairs if set(pair) <= self.agents.keys()]
+
+
+def _pairings(agents: Mapping[str, Agent], pairs: Iterable[tuple[str, str]] | None) -> list[Any]:
+    pairings = [tuple(pair) for pair in (combinations(agents, 2) if pairs is None else pairs)]
+    for pair in pairings:
+        if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(agents):
+            raise ValueError(f"a pair is two different names from {list(agents)}, not {pair}")
+    if not pairings:
+        raise ValueError("a tournament needs at least two agents")
+    return pairings
