@@ -1,0 +1,1 @@
+"""A class tournament: from the export to the standings and the reports."""

@@ -1,0 +1,85 @@
+"""List the files in a folder or a zip, without unpacking anything to disk."""
+
+import unicodedata
+import zlib
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+MAX_BYTES, MAX_FILES = 500_000_000, 20_000  # Of a zip, once unpacked.
+LITTER = "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "venv", "site-packages"
+
+
+class File(NamedTuple):
+    path: PurePosixPath
+    size: int
+    saved: tuple[int, ...]  # To the minute.
+    read: Callable[[], bytes]
+
+
+def files_in(export: Path) -> list[File]:
+    """Everything but hidden files and the litter that systems leave."""
+    if export.is_dir():
+        return _in_folder(export, PurePosixPath())
+    if not export.is_file():
+        raise ValueError(f"{export} is not a folder or a zip file")
+    if export.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{export} is larger than {MAX_BYTES // 10**6} MB")
+    return in_zip(export.read_bytes(), str(export))
+
+
+def _in_folder(folder: Path, place: PurePosixPath) -> list[File]:
+    found = []
+    for path in sorted(folder.iterdir()):
+        inside = place / _printable(path.name)
+        if _is_litter(inside):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            found += _in_folder(path, inside)
+        elif path.is_file():
+            saved = datetime.fromtimestamp(path.stat().st_mtime).timetuple()[:5]
+            found.append(File(inside, path.stat().st_size, saved, path.read_bytes))
+        if len(found) > MAX_FILES:
+            raise ValueError(f"{folder} has more than {MAX_FILES:,} files")
+    return found
+
+
+def in_zip(data: bytes, name: str) -> list[File]:
+    try:
+        archive = ZipFile(BytesIO(data))
+    except BadZipFile:
+        raise ValueError(f"{name} is not a zip file, or is cut short") from None
+    members = archive.infolist()
+    if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_BYTES:
+        limits = f"{MAX_BYTES // 10**6} MB or {MAX_FILES:,} files"
+        raise ValueError(f"{name} unpacks to more than {limits}")
+    found = []
+    for member in members:
+        path = PureWindowsPath(_printable(member.filename))  # It knows both kinds of slash.
+        if path.anchor or any(part == ".." or ":" in part[:2] for part in path.parts):
+            raise ValueError(f"{name} has a path that leads outside it: {member.filename!r}")
+        inside = PurePosixPath(*path.parts)
+        if not member.filename.endswith(("/", "\\")) and path.parts and not _is_litter(inside):
+            read = partial(_unpacked, archive, member)
+            found.append(File(inside, member.file_size, member.date_time[:5], read))
+    return sorted(found, key=lambda file: file.path)
+
+
+def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes:
+    try:
+        return archive.read(member)
+    except (BadZipFile, RuntimeError, zlib.error) as error:  # RuntimeError means a password.
+        raise ValueError(f"{member.filename} cannot be unpacked: {error}") from None
+
+
+def _printable(name: str) -> str:
+    """macOS stores é as two characters, and a name on disk need not be Unicode at all."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def _is_litter(path: PurePosixPath) -> bool:
+    return any(part.startswith(".") or part in LITTER for part in path.parts)
