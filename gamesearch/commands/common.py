@@ -1,10 +1,17 @@
-"""What the commands share: paths, output files and the pruning conventions."""
+"""What the commands share: paths, input and output files, and the pruning conventions."""
 
+import os
+import re
 from argparse import ArgumentParser, Namespace
+from math import inf
 from pathlib import Path
 
-from .._files import replace_together
+from charset_normalizer import from_path
 
+from .._files import replace_together
+from ..games.reading.text import MAX_CHARACTERS
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DEFAULT = " (default: %(default)s)"
 
 
@@ -35,3 +42,16 @@ def write(files: dict[Path, bytes]) -> None:
     replace_together(files)
     for file in files:
         print(f"Wrote {file}")
+
+
+def text_or_file(argument: str) -> str:
+    if not os.path.isfile(argument := os.path.expanduser(argument)):
+        if os.path.isdir(argument) or re.fullmatch(r"[^(\[{<]*\.[A-Za-z]{2,4}", argument):
+            raise ValueError(f"there is no file {argument}")
+        return argument
+    if os.path.getsize(argument) > 4 * MAX_CHARACTERS:
+        raise ValueError(f"{argument} is too large: the limit is {MAX_CHARACTERS:,} characters")
+    text = from_path(argument, cp_isolation=ENCODINGS, threshold=inf).best()
+    if text is None:
+        raise ValueError(f"{argument} is not plain text: save it as UTF-8")
+    return str(text)

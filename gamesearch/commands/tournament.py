@@ -1,56 +1,171 @@
-"""Play a folder of files that each define choose_move(game, state). It is no sandbox."""
+"""Play a class's agents, from a folder or a zip. Each defines choose_move(game, state).
+
+Their code runs with your permissions: this is no sandbox.
+"""
 
 import sys
 from argparse import ArgumentParser, Namespace
+from ast import literal_eval
+from collections import Counter
 from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from random import Random
+from statistics import mean
+from typing import Any
 
+from .._notation import plural
+from ..arena.baselines import isolation_agents, ladder
+from ..arena.log import Log
+from ..arena.match import random_opening
+from ..arena.results import Results, as_csv
+from ..arena.seats import MEGABYTES
+from ..arena.tournaments import Tournament, agree
+from ..arena.workers import Workers
+from ..game import Game
 from ..games import ConnectFour, Isolation, TicTacToe
-from .common import DEFAULT, add_force, claim, path
+from .common import DEFAULT, add_force, claim, path, text_or_file, write
 
 GAMES = {"isolation": Isolation, "connect-four": ConnectFour, "tictactoe": TicTacToe}
+FORMATS = "round-robin", "baselines", "swiss"
+START_UP = 0.5  # Seconds to start a game's two processes, roughly.
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("dir", type=path, help="a folder of .py files")
+    add("dir", metavar="DIR_OR_ZIP", type=path, help="as Moodle or Canvas exports it, or .py files")
     add("-o", "--output", type=path, default="standings.csv", help="CSV" + DEFAULT)
-    add("--game", type=str.lower, choices=GAMES, default="isolation")
-    add("--games", type=int, default=10, help="for each pair" + DEFAULT)
+    add("--reports", type=path, metavar="DIR", help="default: standings-reports, beside the CSV")
+    add("--game", default="isolation", help=f"FILE.py:Class, or {', '.join(GAMES)}" + DEFAULT)
+    add("--format", type=str.lower, choices=FORMATS, default=FORMATS[0], help=DEFAULT)
+    add("--rounds", type=int, help="of a Swiss tournament (default: 10)")
+    add("--games", type=int, help="for each pair (default: 10, or 4 in a Swiss round)")
+    add("--openings", default="2", help='random plies, or "[[0, 1], [2]]", or its file' + DEFAULT)
     add("--seconds", type=float, default=0.15, help="for each move" + DEFAULT)
+    add("--megabytes", type=int, default=MEGABYTES, help="for each agent" + DEFAULT)
     add("--seed", type=int, default=0)
     add("--jobs", type=int, help="games at once (default: one a core)")
     add("--log", type=path, help="a file to record games in and resume from")
-    add("--baselines", action="store_true", help="enter the standard opponents")
+    add("--baselines", action="store_true", help="enter the standard opponents, or the game's own")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    add("--dry-run", action="store_true", help="list who is in, who is out and why, and stop")
     add_force(parser)
 
 
 def run(args: Namespace) -> None:
-    import joblib
+    from ..course.classroom.entries import entries
 
-    from .. import arena
-    from ..arena.folder import load_agents
-
-    claim(args, args.output)
+    if not args.dry_run:
+        claim(args, args.output)
     if args.log and args.log.resolve() == args.output.resolve():
         raise ValueError("the log and the standings need different files")
-    agents, problems = load_agents(args.dir)
-    for name, problem in problems.items():
-        print(f"Left out: {name} {problem}", file=sys.stderr)
-    if args.baselines:
-        names = ["Random", "Greedy", "Minimax"] if args.game == "isolation" else ["Random"]
-        stock = arena.isolation_agents()
-        agents |= {f"{name} (baseline)": stock[name] for name in names}
+    game, baselines = _game_and_baselines(args)
+    terms = agree(game, args.seconds, args.megabytes, args.seed, _openings(args.openings))
+    field = entries(args.dir, game, terms.megabytes)
+    _list(field, everyone=args.dry_run)
+    students = {entry.student.label: entry.agent for entry in field if entry.agent}
+    event = _event(args, game, terms, students, baselines)
     with ExitStack() as stack:
         if args.scheduler:
-            from distributed import Client
+            _join_cluster(args.scheduler, stack)
+        estimate = partial(_estimate, game, args.seconds)
+        if args.dry_run:
+            unplayed = event.unplayed(Log(args.log), event.settings())
+            estimate(unplayed, Workers(args.jobs, timed=True).count)
+            return
+        results = event.run(args.jobs, args.log, estimate)
+    _publish(args, field, results)
 
-            stack.enter_context(Client(args.scheduler))
-            stack.enter_context(joblib.parallel_config(backend="dask"))
-        settings = {name: getattr(args, name) for name in ("games", "seconds", "seed", "log")}
-        results = arena.tournament(GAMES[args.game](), agents, n_jobs=args.jobs, **settings)
-    for name, reason in sorted(set(results.forfeits())):
-        print(f"Forfeit: {name} {reason}", file=sys.stderr)
-    print(results.standings().to_string(), flush=True)  # First, in case the file is locked.
-    results.to_csv(args.output, overwrite=args.force)
-    print(f"Wrote {args.output}")
+
+def _game_and_baselines(args: Namespace) -> tuple[Game, dict[str, Any]]:
+    from ..course.classroom.game_file import load_game
+
+    own: dict[str, Any] = {}
+    if args.game.lower() in GAMES:
+        game: Game = GAMES[args.game.lower()]()
+    elif ":" in args.game[2:]:  # Not a drive's colon.
+        game, own = load_game(args.game)
+    else:
+        raise ValueError(f"--game is FILE.py:Class, or one of {', '.join(GAMES)}")
+    stock = isolation_agents()
+    if type(game) is Isolation:
+        own = own or {name: stock[name] for name in ("Random", "Greedy", "Minimax")}
+    elif args.game.lower() in GAMES and args.format == "round-robin":
+        own = {"Random": stock["Random"]}
+    baselines = own or ladder(args.seconds)
+    return game, {f"{name} (baseline)": agent for name, agent in baselines.items()}
+
+
+def _openings(argument: str) -> Any:
+    try:
+        found = literal_eval(text_or_file(argument).strip())
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        example = '"[[0, 1], [2]]"'
+        problem = f"--openings takes a number, a list such as {example}, or a file that holds one"
+        raise ValueError(problem) from None
+    if not isinstance(found, list) or not all(isinstance(line, list) for line in found):
+        return found
+    return [[tuple(a) if isinstance(a, list) else a for a in line] for line in found]
+
+
+def _event(args: Namespace, game: Game, terms: Any, students: Any, baselines: Any) -> Tournament:
+    swiss = args.format == "swiss"
+    if args.rounds is not None and not swiss:
+        raise ValueError("--rounds is for --format swiss")
+    agents = students | baselines if args.baselines or args.format == "baselines" else students
+    pairs = [(a, b) for a in students for b in baselines] if args.format == "baselines" else None
+    rounds = 10 if swiss and args.rounds is None else args.rounds
+    usual = 4 if swiss else 10
+    return Tournament(
+        game, agents, terms, usual if args.games is None else args.games, pairs, rounds
+    )
+
+
+def _list(field: list[Any], everyone: bool) -> None:
+    entered = [entry for entry in field if entry.agent]
+    for entry in entered if everyone else ():
+        print(f"In: {entry.student.label}: {entry.note}")
+    for entry in field:
+        if not entry.agent:
+            stream = sys.stdout if everyone else sys.stderr
+            print(f"Left out: {entry.student.label}: {entry.note}", file=stream)
+    print(f"{len(entered)} of {plural(len(field), 'student', 'students')} entered.")
+
+
+def _join_cluster(address: str, stack: ExitStack) -> None:
+    import joblib
+    from distributed import Client
+
+    stack.enter_context(Client(address))
+    stack.enter_context(joblib.parallel_config(backend="dask"))
+
+
+def _estimate(game: Game, seconds: float, games: int, at_once: int) -> None:
+    rng = Random(0)
+    length = mean(len(random_opening(game, 10_000, rng)) + 1 for _ in range(20))
+    minutes = games * (length * seconds + START_UP) / at_once / 60
+    time = f"{minutes / 60:.1f} hours" if minutes > 120 else f"{minutes:.1f} minutes"
+    print(
+        f"{plural(games, 'game', 'games')} to play, {at_once} at a time: about {time}, if agents "
+        f"use their whole clock and games last {length:.0f} moves, as random ones do.",
+        flush=True,
+    )
+
+
+def _publish(args: Namespace, field: list[Any], results: Results) -> None:
+    from ..course.classroom.reports import write_reports
+
+    for (name, reason), count in sorted(Counter(results.forfeits()).items()):
+        print(f"Forfeit: {name} {reason}, in {plural(count, 'game', 'games')}", file=sys.stderr)
+    table = results.standings()
+    print(table.to_string(), *results.remarks(), sep="\n", flush=True)  # The file may be locked.
+    students = {entry.student.label: entry.student for entry in field}
+    for column in "name", "id":
+        table[column] = [getattr(students.get(label), column, "") for label in table.index]
+    write({args.output: as_csv(table)})
+    folder: Path = args.reports or args.output.with_name(f"{args.output.stem}-reports")
+    if folder.exists() and not args.force:
+        print(f"{folder} exists, and still has the old reports: --force replaces them")
+    else:
+        write_reports(folder, field, results)
+        print(f"Wrote {plural(len(field), 'report', 'reports')} in {folder}")

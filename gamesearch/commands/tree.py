@@ -1,17 +1,12 @@
 """Draw a typed tree as a PDF, SVG or PNG, or print its answers."""
 
-import os
-import re
 from argparse import ArgumentParser, Namespace
-from math import inf, sqrt
+from math import sqrt
 from typing import Any
-
-from charset_normalizer import from_path
 
 from .._settings import require_amount
 from ..game import MAX, MIN
 from ..games import TreeGame
-from ..games.reading.text import MAX_CHARACTERS
 from ..search.expectiminimax import expectiminimax
 from ..search.minimax import minimax
 from ..textbook import answers
@@ -22,10 +17,9 @@ from ..textbook.iteration import Iteration
 from ..textbook.question import Question
 from ..textbook.unknown import ranges
 from ..tracing import Trace, trace
-from .common import add_conventions, add_force, claim, path, write
+from .common import add_conventions, add_force, claim, path, text_or_file, write
 
 PLAYERS = {"max": MAX, "min": MIN}
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -54,7 +48,7 @@ def run(args: Namespace) -> None:
             raise ValueError(f"the output must end in .pdf, .svg or .png, unlike {args.output}")
         claim(args, args.output)
     solve = _counts if args.mcts else _values
-    solve(args, _text_or_file(args.tree))
+    solve(args, text_or_file(args.tree))
 
 
 def _values(args: Namespace, text: str) -> None:
@@ -113,16 +107,3 @@ def _draw(args: Namespace, source: Any) -> None:
 
     projector(args.projector)
     write({args.output: pages.tree_file(source, args.output.suffix.lower()[1:])})
-
-
-def _text_or_file(argument: str) -> str:
-    if not os.path.isfile(argument := os.path.expanduser(argument)):
-        if os.path.isdir(argument) or re.fullmatch(r"[^(\[{<]*\.[A-Za-z]{2,4}", argument):
-            raise ValueError(f"there is no file {argument}")
-        return argument
-    if os.path.getsize(argument) > 4 * MAX_CHARACTERS:
-        raise ValueError(f"{argument} is too large: the limit is {MAX_CHARACTERS:,} characters")
-    text = from_path(argument, cp_isolation=ENCODINGS, threshold=inf).best()
-    if text is None:
-        raise ValueError(f"{argument} is not plain text: save it as UTF-8")
-    return str(text)
