@@ -1,8 +1,11 @@
 import _thread
 import signal
+import subprocess
+import sys
 import threading
 from functools import cache
 from random import Random
+from time import process_time
 
 import numpy as np
 import pytest
@@ -64,7 +67,8 @@ def test_uct_finds_the_move_and_repeats_itself(options):
     def move(moves):
         return fast.uct(FOUR, FOUR.from_moves(moves), iterations=60_000, seed=1, **options)
 
-    assert move("17172").action == move("17172").action and move("4") == move("4")
+    assert move("4455").action in (2, 5)  # MAX wins with an open three.
+    assert move("17273").action == 3 and move("4") == move("4")
     assert move("12121").action == 0  # MIN must block.
     assert move("1212327") == Result(action=1, value=-1)
     assert move("1212121") == Result(action=None, value=1)
@@ -98,8 +102,10 @@ def test_interrupts(work, request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     fast.uct(FOUR, iterations=1), fast.score(FOUR, FOUR.from_moves("4455"))
     threading.Timer(0.3, _thread.interrupt_main).start()
+    began = process_time()
     with pytest.raises(KeyboardInterrupt):
         work()
+    assert process_time() - began < 8  # Left alone, it would compute for its whole 20 seconds.
 
 
 def test_as_a_timed_agent():
@@ -209,3 +215,16 @@ def test_a_damaged_table_is_refused_or_whole(tmp_path_factory, data):
 def test_a_version_1_table_opens(request):
     table = fast.load(request.path.parent / "data" / "table-v1.npz")
     assert table == solve(ConnectFour(2, 3, 2))
+
+
+def test_without_numba_the_rest_runs_and_the_kernels_say_why():
+    code = """
+import sys
+sys.modules["numba"] = None
+from gamesearch import cli, fast, learning
+from gamesearch.games import ConnectFour
+print(len(fast.solve(ConnectFour(4, 4))))
+fast.uct(ConnectFour(), iterations=1)
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert run.stdout.split() == ["161029"] and "needs Numba" in run.stderr.splitlines()[-1]

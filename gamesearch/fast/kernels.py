@@ -10,12 +10,19 @@ A set of moves is two uint64s, and a move is the index of one of their bits.
 from typing import Any
 
 import numpy as np
-from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from ..game import Action, Game, State
 from ..games import ConnectFour, Isolation
+
+try:
+    from numba import njit
+    from numba.cpython.unsafe.numbers import trailing_zeros
+    from numba.extending import intrinsic
+except ImportError as error:
+    raise ImportError(
+        f"compiled search needs Numba, which did not load ({error}). It is left out where it has "
+        "no wheel: on Intel Macs use Python 3.13 or older, and elsewhere try `pip install numba`."
+    ) from None
 
 U = np.uint64
 ZERO, ONE, WORD = U(0), U(1), 2**64 - 1
@@ -87,6 +94,22 @@ def four_along(discs: Any, step: Any) -> Any:
 def has_four(discs: Any, rows: Any) -> Any:
     slanted = four_along(discs, rows) | four_along(discs, rows + U(2))
     return (four_along(discs, ONE) | four_along(discs, rows + ONE) | slanted) != ZERO
+
+
+@inline
+def _completing(discs: Any, step: Any) -> Any:
+    left, right = discs << step, discs >> step
+    return (left & (left << step) & (right | left << (step + step))) | (
+        right & (right >> step) & (left | right >> (step + step))
+    )
+
+
+@inline
+def threats(discs: Any, empty: Any, rows: Any) -> Any:
+    """The empty cells that would complete a four for these discs."""
+    upright = (discs << ONE) & (discs << U(2)) & (discs << U(3))
+    slanted = _completing(discs, rows) | _completing(discs, rows + U(2))
+    return (upright | _completing(discs, rows + ONE) | slanted) & empty
 
 
 @inline

@@ -8,13 +8,12 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from .._settings import require_amount, require_whole
 from ..game import MAX, Game, Result, State
 from ..guards.limits import deadline, iteration_limit
 from ..guards.rules import checked_start
-from .kernels import ONE, U, count, decode, encode, inline, moves, nth_move, outcome, play
+from .kernels import ONE, U, count, decode, encode, inline, moves, njit, nth_move, outcome, play
 
 # A node's children lie side by side from `first`. `spread` is 1 / sqrt(visits).
 NODE = np.dtype(

@@ -9,13 +9,12 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from ..game import Game, State
 from ..games import ConnectFour
 from ..guards.limits import deadline
 from ..guards.rules import checked_start
-from .kernels import ONE, ZERO, U, count, fits_64_bits, has_four, inline
+from .kernels import ONE, ZERO, U, count, fits_64_bits, has_four, inline, njit, threats
 
 TABLE = 2**22  # Entries of 8 bytes.
 BATCH = 2_000_000  # Nodes, after which Python looks at the clock and at Ctrl-C.
@@ -61,22 +60,6 @@ def _rules_and_table(rows: int, cols: int) -> tuple[Any, Any]:
     table = np.full(TABLE, 0, U)  # Unlike zeros, this touches its pages now, off the clock.
     _solve(np.array(rules, U), table, 0, board, 1)  # Compile now, off the clock.
     return np.array(rules, U), table
-
-
-@inline
-def _completing(discs: Any, step: Any) -> Any:
-    left, right = discs << step, discs >> step
-    return (left & (left << step) & (right | left << (step + step))) | (
-        right & (right >> step) & (left | right >> (step + step))
-    )
-
-
-@inline
-def _threats(discs: Any, empty: Any, rows: Any) -> Any:
-    """The empty cells that would complete a four for these discs."""
-    upright = (discs << ONE) & (discs << U(2)) & (discs << U(3))
-    slanted = _completing(discs, rows) | _completing(discs, rows + U(2))
-    return (upright | _completing(discs, rows + ONE) | slanted) & empty
 
 
 @inline
@@ -133,16 +116,16 @@ def _test(rules: Any, table: Any, work: Any, mine: Any, taken: Any, danger: Any,
     for column in range(4, len(rules)):
         move = options & rules[column]
         if move:
-            threats = _threats(mine | move, empty ^ move, rows)
-            now = threats & ((taken | move) + bottom)
-            if now & (now - ONE) or now & (threats >> ONE):  # A double threat wins next turn.
+            made = threats(mine | move, empty ^ move, rows)
+            now = made & ((taken | move) + bottom)
+            if now & (now - ONE) or now & (made >> ONE):  # A double threat wins next turn.
                 return (left - 1) >> 1
-            rank, i = count(threats) + count(threats & ~(danger << ONE)), n
+            rank, i = count(made) + count(made & ~(danger << ONE)), n
             while i and work[left, i - 1, 0] < rank:
                 for field in range(3):
                     work[left, i, field] = work[left, i - 1, field]
                 i -= 1
-            work[left, i, 0], work[left, i, 1], work[left, i, 2] = rank, move, threats
+            work[left, i, 0], work[left, i, 1], work[left, i, 2] = rank, move, made
             n += 1
     best, theirs = -64, mine ^ taken
     if left > 12:  # A child that the table already refutes saves searching the others.
@@ -169,11 +152,11 @@ def _solve(rules: Any, table: Any, mine: Any, taken: Any, nodes: int) -> int:
     left: Any = np.int64(count(empty))
     if has_four(mine ^ taken, rows):
         return -((left + 2) >> 1)
-    if _threats(mine, empty, rows) & (taken + rules[1]) or left == 0:
+    if threats(mine, empty, rows) & (taken + rules[1]) or left == 0:
         return (left + 1) >> 1
     work = np.empty((left + 1, len(rules), 3), np.uint64)
     work[0, 0, 0] = nodes
-    low, high, danger = -(left >> 1), (left - 1) >> 1, _threats(mine ^ taken, empty, rows)
+    low, high, danger = -(left >> 1), (left - 1) >> 1, threats(mine ^ taken, empty, rows)
     while low < high:
         guess = (low + high) >> 1  # Tests far from a draw are cheap, so lean towards them.
         guess = min(guess, -(-low >> 1)) if guess <= 0 else max(guess, high >> 1)
