@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from math import sqrt
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -15,10 +14,9 @@ from gamesearch.fast.solver import _set_up
 from gamesearch.games import ConnectFour
 from gamesearch.heuristics import centre_first, connect_four_lines
 
-from .timing import race, seconds, share
+from .timing import SOLVED, race, seconds, share
 
 GAME = ConnectFour()
-SOLVED = Path(__file__).resolve().parents[2] / "shared" / "data" / "connect-four"
 C = 2 * sqrt(2)  # OpenSpiel's rewards span 2 where ours span 1, so this is our default.
 
 

@@ -1,8 +1,11 @@
 """Time rivals in turn, so that a slow spell of the machine falls on all of them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from time import perf_counter
+
+SOLVED = Path(__file__).resolve().parents[2] / "shared" / "data" / "connect-four"
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from .commands import assignment, exam, lab, tournament, tree
+from .commands import assignment, exam, lab, tournament, train, tree
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser("gamesearch", description="A course in adversarial search.")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in lab, tree, exam, assignment, tournament:
+    for module in lab, tree, exam, assignment, tournament, train:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
@@ -29,7 +29,7 @@ def main(argv: list[str] | None = None) -> int:
     except (ValueError, TypeError, OSError, ImportError) as error:
         print(f"gamesearch: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("gamesearch: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print(f"gamesearch: {str(stop) or 'interrupted'}", file=sys.stderr)
         return 130
     return 0

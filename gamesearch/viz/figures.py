@@ -1,18 +1,20 @@
 """Still pictures of trees and boards."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
 from matplotlib.axes import Axes
 
 from .._settings import require_whole
-from ..game import Game, State
+from ..game import Action, Game, State
 from ..guards.rules import checked_start
 from ..textbook.conventions import Problem
 from ..tracing import Trace
 from . import style
 from .render.figure import paint, panels, set_title
-from .scene.boards import board
+from .scene.boards import board, hint_marks
 from .scene.looks import final_looks, move_names, numerals_for, omissions
 from .scene.outline import fitted, is_written_out
 from .scene.tree import Look, TreeScene
@@ -27,9 +29,17 @@ def draw_board(
     ax: Axes | None = None,
     title: str | None = None,
     numbers: bool = True,
+    priors: Mapping[Action, float] | None = None,
 ) -> Axes:
-    """Draw a position: the game's `picture`, `grid` or `describe`. `numbers` adds coordinates."""
+    """Draw a position: the game's `picture`, `grid` or `describe`. `numbers` adds coordinates.
+
+    `priors` writes each move's probability where the move would be played, and rings the highest.
+    """
     scene = board(game, game.initial if state is None else state, numbers)
+    if priors:
+        notes = {action: f"{prior:.0%}" for action, prior in priors.items()}
+        marks = hint_marks(scene, notes, max(priors, key=priors.__getitem__))
+        scene = replace(scene, shapes=[*scene.shapes, *marks])
     if ax is None:
         width, height = scene.box.width, scene.box.height
         cell = min(0.75, 5.5 / width, 3.2 / height)

@@ -1,0 +1,174 @@
+"""A trained Connect Four player: one network with two heads, and its file."""
+
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from random import Random
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+
+from .._files import FileName, create
+from .._settings import require_amount
+from ..arena.agents import Agent, agent
+from ..game import MAX, Action, Game, Result, State
+from ..games import ConnectFour
+from ..guards.limits import deadline, iteration_limit
+from ..guards.rules import checked_start
+
+FORMAT, VERSION = "gamesearch-player", 1
+MAX_BYTES, MAX_ITERATIONS = 50_000_000, 1_000_000
+LAYERS = "w1", "b1", "w2", "b2", "w3", "b3"
+GAME = ConnectFour()
+C = 0.5  # As in `PUCT`.
+
+
+def unpacked(planes: Any, weights: Any) -> Any:
+    """Rows of bitboards as the network's inputs, indexed by position, plane, column and height."""
+    octets = np.ascontiguousarray(planes, "<u8").view("u1").reshape(-1, 5, 8)
+    bits = np.unpackbits(octets, axis=2, count=49, bitorder="little")
+    return bits[:, : len(weights[0]) // 49].reshape(len(bits), -1, 7, 7)
+
+
+def forward(weights: Any, inputs: Any) -> tuple[Any, Any, Any]:
+    """Both hidden layers, and the outputs: a score for each column, then the mover's value."""
+    w1, b1, w2, b2, w3, b3 = weights
+    first = np.maximum(inputs @ w1 + b1, 0)
+    second = np.maximum(first @ w2 + b2, 0)
+    return first, second, second @ w3 + b3
+
+
+class Player:
+    """`policy` and `value` work wherever a generation's do."""
+
+    def __init__(self, weights: Any) -> None:
+        self.weights = tuple(np.array(layer, np.float32, order="C") for layer in weights)
+
+    @property
+    def policy(self) -> "Player":
+        """It has `priors`, and as an agent plays the likeliest move."""
+        return self
+
+    @property
+    def nbytes(self) -> int:
+        return sum(layer.nbytes for layer in self.weights)
+
+    def _outputs(self, state: State) -> Any:
+        from ..fast import kernels, puct
+
+        inputs = unpacked([puct.planes(kernels.encode(GAME, state)[2])], self.weights)
+        return forward(self.weights, inputs.ravel().astype(np.float32))[2].astype(float)
+
+    def priors(self, state: State) -> dict[Action, float]:
+        """A probability for each legal column."""
+        columns = GAME.actions(state)
+        odds = np.exp(self._outputs(state)[list(columns)].clip(-60, 60))
+        return dict(zip(columns, (odds / odds.sum()).tolist(), strict=True))
+
+    def value(self, game: Game, state: State) -> float:
+        """Its guess at MAX's value. This is an `evaluate` function."""
+        _require_usual_board(game)
+        own = float(np.tanh(self._outputs(state)[7]).clip(-1 + 1e-9, 1 - 1e-9))
+        return own if game.player(state) is MAX else -own
+
+    def __call__(self, game: Game, state: State) -> Action:
+        _require_usual_board(game)
+        priors = self.priors(state)
+        return max(priors, key=priors.__getitem__)
+
+    def agent(
+        self, iterations: int | None = None, temperature: float = 0, *, seconds: float | None = None
+    ) -> Agent:
+        """Compiled PUCT, by default for 400 iterations. A `temperature` above 0 makes it easier."""
+        usual = 400 if iterations is None and seconds is None else iterations
+        return agent(
+            _search,
+            weights=self.weights,
+            iterations=int(iteration_limit(usual, seconds, MAX_ITERATIONS)),
+            temperature=require_amount("temperature", temperature),
+            seconds=seconds,
+        )
+
+    def save(self, path: FileName, overwrite: bool = False) -> None:
+        layers: Any = dict(zip(LAYERS, self.weights, strict=True))
+        with create(path, overwrite) as file:
+            np.savez_compressed(file, format=FORMAT, version=VERSION, **layers)
+
+    def __repr__(self) -> str:
+        return f"<Connect Four player of {self.nbytes // 4:,} weights>"
+
+
+def _require_usual_board(game: Any) -> None:
+    if not isinstance(game, ConnectFour) or (game.rows, game.cols, game.k) != (6, 7, 4):
+        raise ValueError(f"this player knows only ConnectFour(), not {game!r}")
+
+
+def _search(
+    game: Game,
+    state: State = None,
+    *,
+    weights: Any,
+    iterations: int,
+    seconds: float | None,
+    temperature: float,
+    seed: int,
+) -> Result:
+    from ..fast import puct
+
+    _require_usual_board(game)
+    if game.is_terminal(state := checked_start(game, state)):
+        return Result(action=None, value=game.utility(state, MAX))
+    children = puct.search(weights, state, iterations, deadline(seconds), C)
+    best = children[np.lexsort((children["total"], children["visits"]))[-1]]
+    if temperature:
+        odds = (children["visits"] / best["visits"]) ** (1 / temperature)
+        (best,) = Random(seed).choices(children, odds)
+    own = float(2 * best["total"] / best["visits"] - 1)
+    return Result(action=int(best["move"]) // 7, value=own if game.player(state) is MAX else -own)
+
+
+def _warm_up(game: Game) -> None:
+    """Compile, or load what was compiled before. Agents call this off the clock."""
+    from ..fast import puct
+
+    _require_usual_board(game)
+    shapes = (49, 1), 1, (1, 1), 1, (1, 8), 8
+    puct.search(Player(map(np.zeros, shapes)).weights, game.initial, 1, 0, C)
+
+
+vars(_search)["warm_up"] = _warm_up
+
+
+def pretrained() -> Player:
+    """The player that ships with the package. `gamesearch train` makes another like it."""
+    return _read((files(__package__) / "connect_four.npz").read_bytes(), "the shipped player")
+
+
+def load_player(path: FileName) -> Player:
+    """A player that `save` wrote."""
+    file = Path(path).expanduser()
+    if file.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{file} is larger than a player may be ({MAX_BYTES:,} bytes)")
+    return _read(file.read_bytes(), str(file))
+
+
+def _read(data: bytes, name: str) -> Player:
+    try:
+        if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > MAX_BYTES:
+            raise ValueError
+        saved = dict(np.load(BytesIO(data), allow_pickle=False))
+        if saved["format"].item() != FORMAT:
+            raise ValueError
+        version = saved["version"].item()
+        player = Player(saved[layer] for layer in LAYERS) if version == VERSION else None
+    except Exception:  # A damaged zip can fail in a dozen ways.
+        raise ValueError(f"{name} is not a saved player, or is damaged") from None
+    if player is None:
+        raise ValueError(f"{name} has the unknown version {version!r}: try upgrading")
+    a, b = player.weights[1].size, player.weights[3].size  # Compiled code checks no index.
+    shapes = [[(49 * planes, a), (a,), (a, b), (b,), (b, 8), (8,)] for planes in (2, 5)]
+    is_finite = all(np.isfinite(layer).all() for layer in player.weights)
+    if [layer.shape for layer in player.weights] not in shapes or not is_finite:
+        raise ValueError(f"{name} is damaged: its layers do not fit together, or are not finite")
+    return player
