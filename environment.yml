@@ -7,7 +7,8 @@ dependencies:
   - charset-normalizer>=3.3
   - chess>=1.11
   - cloudpickle>=3
-  - ipywidgets>=8.1
+  - filelock>=3.12
+  - ipywidgets>=7.7
   - joblib>=1.4
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

@@ -1,11 +1,14 @@
 """Set the course up in .venv, then open it or test it.
 
-python start.py [JUPYTERLAB OPTIONS]     open JupyterLab on lesson 00
-python start.py test [PYTEST OPTIONS]    run the unit tests and every notebook
+python3 start.py [JUPYTERLAB OPTIONS]     open JupyterLab on lesson 00
+python3 start.py test [PYTEST OPTIONS]    run the unit tests and every notebook
+
+On Windows, type py for python3.
 """
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+# Take an older release of a library rather than compile its newest. chess is plain Python.
+WHEELS = "--only-binary", ":all:", "--no-binary", "chess"
 
 
 def run(*command: str) -> int:
@@ -39,9 +44,12 @@ def install(extra: str) -> None:
         sys.exit("Could not make .venv. On Debian or Ubuntu, install python3-venv first.")
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     uv = (PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", PYTHON)
+    course = (*WHEELS, "-e", "." + extra)
     # uv is many times faster, but only pip reads a campus network's pip settings.
-    if run(*pip, "uv") or (run(*uv, "-e", "." + extra) and run(*pip, "-e", "." + extra)):
-        sys.exit("The install did not finish. Check the network and run this command again.")
+    by_uv = run(*pip, *WHEELS, "uv") == 0 and run(*uv, *course) == 0
+    if not by_uv and run(*pip, *course):
+        system = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
+        sys.exit(f"The install did not finish, with {system}. The installer's reason is above.")
     stamp.write_text(extra)
 
 
