@@ -1,6 +1,5 @@
 """Real JupyterLab in a real browser, for the tests and the benchmarks."""
 
-import json
 import os
 import secrets
 import shutil
@@ -16,9 +15,10 @@ from support import eventually
 
 LAPTOP, PROJECTOR = {"width": 1366, "height": 657}, {"width": 1280, "height": 600}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-}
+CHROMES = (  # Windows and macOS keep it off PATH.
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 CLOSE = """async shutDown => {
     for (const notebook of [...jupyterapp.shell.widgets("main")]) notebook.dispose();
@@ -47,7 +47,7 @@ LISTEN = """() => {
 def chromium():
     """Where the browser is, or None."""
     names = os.environ.get("GAMESEARCH_BROWSER"), "chromium", "google-chrome", "chromium-browser"
-    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+    return next(filter(None, (shutil.which(name) for name in (*names, *CHROMES) if name)), None)
 
 
 class Lab:
@@ -106,10 +106,6 @@ class Lab:
 def serve(browser, home):
     """Run `gamesearch lab` on `home / "course"`, and yield a Lab."""
     token = secrets.token_hex(16)
-    for name, values in SETTINGS.items():
-        file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(values))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     folders = {

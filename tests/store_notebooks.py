@@ -8,6 +8,7 @@ Each view's saved twin stays.
 
 import re
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import nbformat
@@ -16,11 +17,19 @@ from nbclient import NotebookClient
 VIEW = "application/vnd.jupyter.widget-view+json"
 
 
+def stamp(book):
+    """The edition goes up when the cells change. `gamesearch lab` compares it with a student's."""
+    old = book.metadata.get("gamesearch", {"edition": 1, "cells": ""})
+    cells = sha256("\0".join(cell.source for cell in book.cells).encode()).hexdigest()[:12]
+    return {"edition": old["edition"] + (cells != old["cells"]), "cells": cells}
+
+
 def store(path):
     book = nbformat.read(path, 4)
     place = {"metadata": {"path": path.parent}}
     NotebookClient(book, resources=place, record_timing=False, coalesce_streams=True).execute()
-    book.metadata = {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
+    kept = {"kernelspec": book.metadata.kernelspec, "gamesearch": stamp(book)}
+    book.metadata = kept | {"language_info": {"name": "python"}}
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
         for output in cell.outputs:
             data = output.get("data", {})

@@ -167,3 +167,24 @@ def test_the_manuals_transcript(capsys):
     page = (ROOT / "docs/teaching.md").read_text("utf-8")
     command, printed = re.findall(r"```console\n\$ gamesearch (.*?)\n(.*?)```", page, re.DOTALL)[0]
     assert main(shlex.split(command)) == 0 and capsys.readouterr().out == printed
+
+
+def test_lab_offers_newer_lessons_beside_the_students_own(capsys):
+    assert main(["lab", ".", "--copy-only"]) == 0 and "older" not in capsys.readouterr().out
+    (mine := Path("02_minimax.ipynb")).write_text(first_edition := '{"metadata": {}, "cells": []}')
+    assert main(["lab", ".", "--copy-only"]) == 0
+    assert "still work: 02_minimax.ipynb\n" in capsys.readouterr().out
+    assert main(["lab", ".", "--copy-only", "--update"]) == 0
+    (new,) = Path().glob("02_minimax_v*.ipynb")
+    assert new.read_bytes() == (ROOT / "notebooks" / mine.name).read_bytes()
+    assert mine.read_text() == first_edition
+    assert main(["lab", ".", "--copy-only"]) == 0 and "older" not in capsys.readouterr().out
+
+
+def test_each_style_draws_its_own_picture():
+    pictures = {}
+    for style in "blank", "solved", "pruned":
+        assert main(["tree", "((3 12) (2 4))", "--style", style, "-o", f"{style}.svg"]) == 0
+        pictures[style] = re.findall("<!-- (.*) -->", Path(f"{style}.svg").read_text("utf-8"))
+    assert [pictures[style].count("3") for style in pictures] == [1, 3, 3]
+    assert ["≤2" in pictures[style] for style in pictures] == [False, False, True]

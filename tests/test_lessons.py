@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pytest
+from store_notebooks import stamp
 from support import ROOT
 
 FOLDER = ROOT / "notebooks"
@@ -30,6 +31,7 @@ def printed(number):
 @pytest.mark.parametrize("path", BOOKS, ids=lambda path: str(path.relative_to(FOLDER)))
 def test_stored_executed_in_order_and_clean(path):
     assert [cell.execution_count for cell in code(path)] == list(range(1, len(code(path)) + 1))
+    assert BOOKS[path].metadata.gamesearch == stamp(BOOKS[path])
     assert "widgets" not in BOOKS[path].metadata and "widget-view" not in path.read_text("utf-8")
     outputs = [output for cell in code(path) for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]

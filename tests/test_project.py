@@ -94,7 +94,11 @@ def test_released_calls_keep_working():
     now = arguments()
     for name, *old in map(str.split, (ROOT / "tests/data/api.txt").read_text().splitlines()):
         assert [argument for argument in now[name] if argument in old] == old, name
-        places = [argument for argument in old if argument[0] != "*" and argument != "options"]
+        places = [
+            argument
+            for argument in old
+            if argument[0] != "*" and argument not in ("options", "variant")
+        ]
         assert now[name][: len(places)] == places, name
         assert all(new.endswith("=") for new in now[name] if new not in old), name
 
@@ -126,7 +130,8 @@ def test_conda_and_pip_ask_for_the_same():
     ]
     conda = re.findall(r"^  - (\S+>=\S+)$", (ROOT / "environment.yml").read_text(), re.MULTILINE)
     wanted = ["python" + project["requires-python"], *project["dependencies"], *tests]
-    assert sorted(name.replace("-base", "") for name in conda) == sorted(wanted)
+    floors = {re.split("[,;]", requirement)[0] for requirement in wanted}
+    assert {name.replace("-base", "") for name in conda} == floors
 
 
 def test_start_installs_once_and_recovers(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .common import DEFAULT, path
+from .common import DEFAULT, path, write
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,14 +11,23 @@ def configure(parser: ArgumentParser) -> None:
     add("--solutions", action="store_true", help="copy the worked solutions too")
     add("--ip", help="for JupyterLab; give its other options as --name=value")
     add("--port", type=int, help="for JupyterLab")
+    add("--update", action="store_true", help="put newer lessons beside your older copies")
     add("--copy-only", action="store_true", help="do not start JupyterLab")
 
 
 def run(args: Namespace) -> None:
-    from ..course.authoring.lessons import copy_course, open_lab
+    from ..course.authoring.lessons import copy_course, open_lab, outdated
 
     if copied := copy_course(args.dir, args.solutions):
         print(f"Copied {copied} notebooks to {args.dir}", flush=True)
+    older = outdated(args.dir)
+    if args.update:
+        for lesson, beside in older.items():
+            write({beside: lesson.read_bytes()})
+    elif older:
+        names = ", ".join(lesson.name for lesson in older)
+        print(f"Your copies of these lessons are older than the package's, and still work: {names}")
+        print(f'To get the new ones beside them: gamesearch lab "{args.dir}" --update', flush=True)
     if not args.copy_only:
         address = [f"--{name}={value}" for name in ("ip", "port") if (value := getattr(args, name))]
         open_lab(args.dir, address + args.rest)

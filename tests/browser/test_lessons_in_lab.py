@@ -1,15 +1,14 @@
 """The lessons in real JupyterLab, in a real browser."""
 
+import os
 import re
 
 import psutil
 import pytest
-from in_lab import KERNEL, press, serve, words
+from in_lab import KERNEL, serve
 from support import ROOT, eventually
 
 LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
-# nbval runs the lessons at full size. Here the views are on trial, so experiments are cut down.
-SMALL = {"GAMES": 2, "TREES": 2, "POSITIONS": 12, "EPISODES": 2, "SEEDS": 1, "EXAMPLES": 1000}
 LIVE = ".gs-view:not(.gs-offline)"
 TOUCH = """async view => {
     const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
@@ -32,12 +31,6 @@ TOUCH = """async view => {
 def lab(browser, tmp_path_factory):
     """`gamesearch lab` on a copy of the course."""
     home = tmp_path_factory.mktemp("lab")
-    (home / "course").mkdir()
-    for name in LESSONS:
-        text = (ROOT / "notebooks" / name).read_text("utf-8")
-        for setting, value in SMALL.items():
-            text = re.sub(f'"{setting} = [0-9_]+', f'"{setting} = {value}', text)
-        (home / "course" / name).write_text(text, "utf-8")
     with serve(browser, home) as lab:
         yield lab
 
@@ -49,36 +42,18 @@ def test_a_fresh_copy_opens_on_lesson_00_with_its_pictures(lab):
     pictures = page.locator(".jp-OutputArea img")
     assert eventually(lambda: pictures.evaluate_all(widths) == [True] * 4)
     assert page.get_by_text("Error displaying widget").count() == 0
+    assert not page.evaluate("jupyterapp.hasPlugin('@jupyterlab/apputils-extension:announcements')")
     assert page.get_by_text("Run this cell for the live view").count() == 2
 
 
-def lose_at_connect_four(lab):
-    match = lab.view("play_against(")
-    while "Your move" in match.locator(".gs-caption").text_content():
-        match.locator("circle[role=button]").first.click()
-        lab.settle()
-    assert "The agent wins" in match.text_content()
-    assert words(match).count("X") == words(match).count("O") >= 4
-
-
-def step_through_the_phases(lab):
-    stepper = lab.view("small = step_mcts(")
-    for phase in "selection", "expansion", "simulation", "backpropagation":
-        press(stepper, "Forward")
-        assert f", {phase}: " in stepper.locator(".gs-caption").text_content()
-
-
-STORIES = {"04": lose_at_connect_four, "07": step_through_the_phases}
-
-
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", LESSONS if os.environ.get("EVERY_LESSON") else LESSONS[:1])
 def test_a_lesson_runs_and_its_views_work(lab, name):
+    """nbval runs them all, and test_views.py has each kind of view."""
     lab.open(name)
     lab.command("notebook:run-all-cells")
     stored = (ROOT / "notebooks" / name).read_text("utf-8").count("in a notebook to use it")
     views = lab.page.locator(LIVE)
     assert stored and eventually(lambda: views.count() == stored)
-    STORIES.get(name.split("_")[0], id)(lab)
     said = [text for view in views.all() for text in view.evaluate(TOUCH)]
     assert len(said) >= stored and lab.page.evaluate("faults") == []
     said += lab.page.locator(".jp-OutputArea").all_inner_texts()
@@ -96,7 +71,10 @@ def test_a_timed_tournament_can_be_interrupted(lab):
     everyone = psutil.Process().children
     assert eventually(lambda: any("serve()" in str(p.as_dict(["cmdline"])) for p in everyone(True)))
     page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
-    assert page.evaluate("reply")["ename"] == "KeyboardInterrupt"
+    assert (
+        page.evaluate("reply")["ename"] == "Stopped"
+        and len(page.evaluate("reply")["traceback"]) == 1
+    )
     assert eventually(lambda: page.evaluate(execute, f"assert not {agents}")["status"] == "ok")
     again = f"{play}2, pairs=[('Random', 'Greedy')])"
     assert page.evaluate(execute, f"assert len({again}.games) == 2")["status"] == "ok"

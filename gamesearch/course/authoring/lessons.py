@@ -1,8 +1,12 @@
 """Find the course's notebooks, copy them for a student, and open them."""
 
+import json
 import os
 import sys
+from math import inf
 from pathlib import Path
+
+from ..._files import create
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the notebooks inside the package; a checkout has them beside it.
@@ -44,16 +48,38 @@ def copy_course(folder: Path, solutions: bool = False) -> int:
     ]
     missing = [s for s in sources if not os.path.lexists(folder / s.relative_to(NOTEBOOKS))]
     for source in missing:
-        target = folder / source.relative_to(NOTEBOOKS)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("xb") as file:
+        with create(folder / source.relative_to(NOTEBOOKS), overwrite=False) as file:
             file.write(source.read_bytes())
     return len(missing)
+
+
+def outdated(folder: Path) -> dict[Path, Path]:
+    """The lessons of which `folder` has only an older edition, each with a name for a new copy."""
+    found = {}
+    for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
+        if (folder / lesson.name).is_file():
+            edition = _edition(lesson)
+            beside = folder / f"{lesson.stem}_v{edition}.ipynb"
+            if _edition(folder / lesson.name) < edition and not beside.exists():
+                found[lesson] = beside
+    return found
+
+
+def _edition(path: Path) -> float:
+    """The first edition carried no number. A file that cannot be read is not called old."""
+    try:
+        return int(
+            json.loads(path.read_bytes())["metadata"].get("gamesearch", {}).get("edition", 1)
+        )
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return inf
 
 
 def open_lab(folder: Path, options: list[str]) -> None:
     """Run JupyterLab in `folder`, on lesson 00, until it is stopped."""
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # Our kernel, not an older one.
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))  # No news prompt.
     from jupyterlab.labapp import LabApp
 
     page = f"--LabApp.default_url=/lab/tree/{find_lesson('00').name}"
