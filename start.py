@@ -50,6 +50,7 @@ def install(extra: str) -> None:
     if not by_uv and run(*pip, *course):
         system = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
         sys.exit(f"The install did not finish, with {system}. The installer's reason is above.")
+    run(PYTHON, "-m", "compileall", "-q", "gamesearch")  # Checks and agents start new processes.
     stamp.write_text(extra)
 
 

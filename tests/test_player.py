@@ -94,9 +94,10 @@ def test_an_interrupt_keeps_the_work(monkeypatch, tmp_path):
         yield 0
         raise KeyboardInterrupt
 
+    (untrained,) = train_player(0)
     monkeypatch.setattr(alphazero, "progress", stopping)
     assert main(["train", "-o", str(tmp_path / "p.npz")]) == 0
-    assert (load_player(tmp_path / "p.npz").weights[0] != train_player(0)[0].weights[0]).any()
+    assert (load_player(tmp_path / "p.npz").weights[0] != untrained.weights[0]).any()
 
 
 def test_the_shipped_player():

@@ -150,9 +150,9 @@ def test_start_installs_once_and_recovers(tmp_path, monkeypatch):
         start.main([])
     network.append("up")
     for arguments, expected in (
-        ([], ["venv", "pip", "uv", "gamesearch"]),
+        ([], ["venv", "pip", "uv", "compileall", "gamesearch"]),
         ([], ["gamesearch"]),
-        (["test"], ["pip", "uv", "pytest"]),
+        (["test"], ["pip", "uv", "compileall", "pytest"]),
         ([], ["gamesearch"]),
     ):
         calls.clear()
