@@ -10,7 +10,10 @@ from support import ROOT, brute
 from gamesearch import alphabeta, trace
 from gamesearch.cli import main
 from gamesearch.course.authoring.exam import exam_trees, spread_trees
+from gamesearch.course.authoring.papers import mcts_papers, tree_paper
 from gamesearch.course.checks.stock.oracle import pruned_search
+from gamesearch.textbook.conventions import Conventions
+from gamesearch.viz.pages import sheet
 
 
 @pytest.fixture(autouse=True)
@@ -188,3 +191,16 @@ def test_each_style_draws_its_own_picture():
         pictures[style] = re.findall("<!-- (.*) -->", Path(f"{style}.svg").read_text("utf-8"))
     assert [pictures[style].count("3") for style in pictures] == [1, 3, 3]
     assert ["≤2" in pictures[style] for style in pictures] == [False, False, True]
+
+
+def test_an_exam_from_the_right_keeps_its_cutoffs():
+    for game in exam_trees(8, 2, 3, 2, False, False, seed=0):
+        key = tree_paper(game, Conventions(right_to_left=True), letters=False).solution
+        assert len({path[:-1] for path in key.pruned}) == 2 and key.visited[1] == (1,)
+
+
+def test_a_monte_carlo_sheet_does_not_show_its_answer():
+    (paper,) = mcts_papers(1, 2, 3, seed=0, even=False)
+    for source, is_key in (paper.question, False), (paper.solution, True):
+        labels = [text.get_text() for text in sheet("x", "", source).axes[0].texts]
+        assert any(label.startswith("→") for label in labels) == is_key

@@ -142,3 +142,11 @@ def test_a_damaged_player_is_refused_or_whole(tmp_path_factory, data):
         assert load_player(path).weights[5][7] == 0.5
     except ValueError as error:
         assert "damaged" in str(error)
+
+
+def test_a_mirrored_board_learns_the_mirrored_move():
+    (player,), example = train_player(0), np.zeros(1, puct.EXAMPLE)
+    example["planes"] = puct.planes(kernels.encode(GAME, GAME.play([0]))[2])
+    example["policy"][0, 1] = 1
+    taught = alphazero.Learner(player, np.random.default_rng(0)).fit(example, 60, 0.003)
+    assert taught.priors(GAME.play([0]))[1] > 0.9 and taught.priors(GAME.play([6]))[5] > 0.9

@@ -202,3 +202,17 @@ def test_a_tree_that_was_built_beforehand_is_shown():
             self.run(iterations=6)
 
     assert "begins with 7 nodes" in step_mcts(Nim(9, 2), searcher=Warm).caption
+
+
+def test_a_chance_node_follows_both_conventions():
+    """After 5, seeing 0 leaves at most 0/2 + 10/2 = 5: a tie."""
+    top = TreeGame.parse("(5 Chance(0 0) 5)").initial
+    for rules in ALL_FOUR:
+        problem = Problem(top, Conventions(rules.right_to_left, rules.cut_on_equality, (0, 10)))
+        last = (1, 0) if rules.right_to_left else (1, 1)
+        assert trace(problem.searcher, problem).pruned == [last] * rules.cut_on_equality
+
+
+def test_a_tipping_point_joins_the_range_that_it_fits():
+    spans = ranges(Question("((? 9) 3)"))
+    assert [(span.low, span.low_closed) for span in spans] == [(-inf, False), (3, True), (9, False)]

@@ -12,7 +12,9 @@ from support import ROOT
 from gamesearch import alphabeta, uct
 from gamesearch.arena import agent, fixture, play_game, random_agent, read_log, tournament
 from gamesearch.arena.log import held
+from gamesearch.arena.ratings import rate
 from gamesearch.arena.results import Results, forfeit_in_full
+from gamesearch.arena.swiss import pair_up
 from gamesearch.games import Nim, TicTacToe
 
 FIELD = {
@@ -204,3 +206,16 @@ def test_stop_is_one_line(log):
     assert caught.value._render_traceback_() == [
         "Stopped after 6 games: run it again to go on from the log."
     ]
+
+
+def test_swiss_avoids_a_rematch():
+    ratings = {"a": 4, "b": 3, "c": 2, "d": 1}
+    assert pair_up("abcd", ratings, lambda x, y: 0) == [("a", "b"), ("c", "d")]
+    assert pair_up("abcd", ratings, lambda x, y: x + y == "ab") == [("a", "c"), ("b", "d")]
+
+
+def test_a_ratings_interval_is_the_textbooks():
+    """In n even games the gap's standard error is 2/√n in log odds, and each rating has half."""
+    rating = rate("ab", {("a", "b"): 5000, ("b", "a"): 5000}, swiss=True)["a"]
+    assert rating.high - 1500 == pytest.approx(1.96 * 173.72 / 100, rel=0.01)
+    assert rating.low == pytest.approx(3000 - rating.high)

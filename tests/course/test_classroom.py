@@ -215,3 +215,9 @@ def test_the_manuals_recipe_for_grades(capsys):
     exec("#" + page.split("```python\n# grade.py")[1].split("```")[0], {})
     grade = json.loads(capsys.readouterr().out)
     assert grade["score"] == 66.7 and "Won 1, drew 0 and lost 1" in grade["output"]
+
+
+def test_of_two_agents_the_later_upload_is_entered(capsys):
+    uploads = {"a_111_20002_new.py": FIRST, "a_111_20001_old.py": FIRST, "b.py": FIRST}
+    assert main(["tournament", export(uploads), "--dry-run"]) == 0
+    assert "20002_new.py (in place of a_111_20001_old.py)" in capsys.readouterr().out

@@ -133,6 +133,7 @@ def test_boards_as_programs_hold_them(empty, form):
 
 def test_rows_may_be_strings_with_spaces():
     assert TicTacToe().parse(["X O", "   ", "  X"]) == "X.O.....X"
+    assert TicTacToe().parse(["X . O", ". . .", ". . X"]) == "X.O.....X"
 
 
 @pytest.mark.parametrize(

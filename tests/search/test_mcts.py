@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Countdown, trees
 
-from gamesearch import MAX, MCTS, solve, ucb1, uct
+from gamesearch import MAX, MCTS, MIN, solve, ucb1, uct
 from gamesearch.arena import agent, play_game, random_agent
-from gamesearch.games import Chance, Ledge, Max, Nim, Pig, TicTacToe, TreeGame
+from gamesearch.games import Chance, Ledge, Max, Min, Nim, Pig, TicTacToe, TreeGame
 
 VARIANTS = [{}, {"expansion": "all"}, {"final": "mean"}, {"final": "equal"}, {"c": 0.7}]
 
@@ -130,3 +130,9 @@ def test_the_agent_keeps_its_subtree_for_one_game():
     assert reply.visits == inherited + 300 and inherited > 0
     assert play_game(game, player, random_agent(), seed=0).winner is MAX
     assert player.search is None
+
+
+def test_a_roll_counts_for_whoever_chose_to_roll():
+    search = MCTS(TreeGame(Min(Chance((0.5, -1), (0.5, -1)), 1)), seed=0)
+    search.run(iterations=30)
+    assert {(roll.side, roll.mean) for roll in search.root.child(0).children} == {(MIN, 1)}

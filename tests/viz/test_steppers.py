@@ -291,4 +291,7 @@ def test_replay_and_heat_map():
     assert "$a^$ wins" in stepper.caption and "0: $a^$ v <b>, $a^$ wins" in stepper.game.options
     seats = [row.cells[0] for row in stepper._frame(0).details[0].rows]
     assert seats == ["$a^$: X, MAX ◀ to move", "<b>: O, MIN"]
+    stepper.game.value = 3  # The same two, with the seats swapped.
+    stepper.go(stepper.last)
+    assert "$a^$ wins" in stepper.caption
     assert png(viz.plot_heat_map(results).figure)
