@@ -80,6 +80,7 @@ def test_forms_from_other_books(text, names):
 @pytest.mark.parametrize(
     "text, nested",
     [
+        ('"3","12","8"\r\n"2","4","6"', [[3, 12, 8], [2, 4, 6]]),
         ("3 12 8", [3, 12, 8]),
         ("3\n12\n8\n", [3, 12, 8]),
         ("(3; 12; 8)", [3, 12, 8]),
@@ -172,7 +173,8 @@ def test_chance_text(text):
         ("((x 3) (2 4))", r"Write \? for"),
         ("A(D 7 E 4)", "'D' has no value"),
         ("left\tright\n7\t4", "'right' has no value"),
-        ('"7","4"\n"6","9"', "has no value"),
+        ("3,12,8,\n2,4,6,\n", "each line a branch"),
+        ("#DIV/0!,12,8\n2,4,6", "spreadsheet's error"),
         ("(1 ?)", "unknown"),
         ("Chance(0.5, 3, 0.5, 4)", "pairs"),
         ("Chance((3 4) (5 6))", "equal odds"),

@@ -22,6 +22,7 @@ TOKEN = re.compile(
     rf"|(?P<word>[^\W\d_](?:\w|\.\w)*+['′]*)|(?<!\w)(?P<quoted>{QUOTED})|#.*|->|[-+\w.∞/%]+|\S",
     re.IGNORECASE,
 )
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
 NOT_NAMES = {"x", "nan", "none", "null"}  # Alone in a tree, one of these stands for a value.
 Token = re.Match[str]
 
@@ -60,6 +61,10 @@ class TreeReader:
 
     def __init__(self, text: str) -> None:
         self.text = clean(text)
+        if re.fullmatch(r'(\s*"[-\d. ]*"[,;]?)+\s*', self.text):  # A CSV with every cell quoted.
+            self.text = self.text.replace('"', "")
+        if error := SPREADSHEET_ERROR.search(self.text):  # It would pass for a comment.
+            self.fail(error.start(), f"{error[0]} is a spreadsheet's error, not a value")
         start = prefix.end() if (prefix := PREFIX.match(self.text)) else 0
         end = len(self.text.rstrip((QUOTES if prefix and start else "`") + ". \n"))
         tokens = [token for token in TOKEN.finditer(self.text, start, end) if token[0][0] != "#"]
@@ -84,6 +89,9 @@ class TreeReader:
             return self.table(entries)
         if len(items) == 1 and not isinstance(items[0].value, str):
             return items[0].value
+        written = [line.rstrip() for line in self.text.splitlines() if line.strip()]
+        if _is_table(split(items, lambda gap: "\n" in gap)) and all(w[-1] == "," for w in written):
+            self.fail(items[0].start, "is each line a branch? If so, take the comma off its end")
         rows = lines(items)
         if _is_table(rows):
             return [self.children(row, len(row) == 1) for row in rows]
