@@ -214,5 +214,5 @@ def test_a_chance_node_follows_both_conventions():
 
 
 def test_a_tipping_point_joins_the_range_that_it_fits():
-    spans = ranges(Question("((? 9) 3)"))
-    assert [(span.low, span.low_closed) for span in spans] == [(-inf, False), (3, True), (9, False)]
+    spans = ranges(Question("((? 3) 3)"))
+    assert [(span.low, span.low_closed) for span in spans] == [(-inf, False), (3, True)]
