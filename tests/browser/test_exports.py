@@ -1,8 +1,6 @@
 """Saved pages and slides, with no kernel and no network."""
 
-import subprocess
-import sys
-
+import nbconvert
 import pytest
 from in_lab import LAPTOP, press, words
 from support import ROOT, TEXTBOOK, variant
@@ -59,9 +57,9 @@ def test_users_text_stays_text(visit, tmp_path):
 @pytest.mark.parametrize("kind", ["html", "slides"])
 def test_a_converted_lesson_steps(visit, tmp_path, kind):
     lesson = ROOT / "notebooks" / "03_alpha_beta.ipynb"
-    command = [sys.executable, "-m", "nbconvert", lesson, "--to", kind, "--output-dir", tmp_path]
-    subprocess.run(command, check=True, capture_output=True)
-    view = visit(next(tmp_path.glob("*.html"))).locator(".gs-view").first
+    page, _ = nbconvert.get_exporter(kind)().from_filename(str(lesson))
+    (tmp_path / "a.html").write_text(page, "utf-8")
+    view = visit(tmp_path / "a.html").locator(".gs-view").first
     press(view, "Forward")
     assert "α=−∞" in words(view) and "≤2" not in words(view)
     view.page.keyboard.press("End")

@@ -10,7 +10,6 @@ from matplotlib import patches
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.collections import PatchCollection
 from matplotlib.colors import is_color_like, to_rgba
 from matplotlib.figure import Figure
@@ -157,6 +156,8 @@ def png(figure: Figure) -> bytes:
 
 
 def pdf(pages: Iterable[Figure]) -> bytes:
+    from matplotlib.backends.backend_pdf import PdfPages  # Slow to import, and no lesson needs it.
+
     with PdfPages(file := BytesIO()) as book:
         for page in pages:
             book.savefig(page)
