@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 from support import gone
 
+from gamesearch.course.checks import checking
+
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +17,19 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """A check searches for the slip to the end, so that a slow machine gives the same advice."""
+    monkeypatch.setattr(checking, "PATIENCE", checking.Patience(60, 60))
+    monkeypatch.setattr(checking, "CPU_SECONDS", 80)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A check does not search for a slip, where the test would not look at it."""
+    monkeypatch.setattr(checking, "PATIENCE", checking.Patience(0, 0))
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ def test_each_source_notebook_holds_working_solutions(tmp_path, lesson):
         ([*OWN[:-1], ("code", "solution-1", "def winning(g, s): return 1")], "own solutions"),
     ],
 )
-def test_a_notebook_that_cannot_be_set_says_why(tmp_path, capsys, cells, reason):
+def test_a_notebook_that_cannot_be_set_says_why(tmp_path, capsys, cells, reason, impatient):
     assert main(["assignment", write(tmp_path / "03_mine.ipynb", cells), str(tmp_path / "ps")]) == 1
     assert reason in capsys.readouterr().err and not (tmp_path / "ps").exists()
 

@@ -125,7 +125,7 @@ def test_stock_searchers_earn_nothing_in_an_assignment_unless_allowed():
     assert check("mcts", cell(inherited), own_work=True).score == 0.75
 
 
-def test_an_instructors_exercise_gets_the_same_service():
+def test_an_instructors_exercise_gets_the_same_service(patient):
     def winning(answer):
         """Piles that are won."""
         for n in 1, 2, 3, 6:
@@ -163,5 +163,5 @@ def test_a_misspelt_name_and_an_answer_that_cannot_travel():
     assert "cannot be sent" in check("ucb1", lambda *_: held).message
 
 
-def test_an_agent_that_is_careless():
+def test_an_agent_that_is_careless(impatient):
     assert check("careful_agent", lambda game, state: game.actions(state)[0]).score == 1 / 3

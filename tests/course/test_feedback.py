@@ -112,7 +112,7 @@ def pasted(report, answer):
 
 
 @pytest.mark.parametrize("name, right, edits, words", SLIPS, ids=[f"{s[0]}: {s[3]}" for s in SLIPS])
-def test_the_faulty_line_is_quoted(name, right, edits, words):
+def test_the_faulty_line_is_quoted(name, right, edits, words, patient):
     source = edited(right, *edits)
     report = check(name, cell(source))
     found, faulty = report.findings, changed_lines(right, source)
@@ -147,7 +147,7 @@ def test_a_tree_that_is_built_before_it_is_pruned():
     assert "game.result(s, a)" in report.message and not report.findings.slips
 
 
-def test_the_stepper_opens_at_the_wrong_step():
+def test_the_stepper_opens_at_the_wrong_step(impatient):
     stepper = check("alphabeta", cell(edited(PAIR, "v <= alpha", "v <= beta"))).stepper()
     listing = stepper._frame(stepper.step).details[-1]
     assert "Is that safe?" in stepper.caption and listing.source.startswith("def min_value")
@@ -157,12 +157,12 @@ def test_the_stepper_opens_at_the_wrong_step():
     assert stepper.picture and "Monte Carlo" in frame.picture.description
 
 
-def test_a_wrong_selection_is_found_at_the_step_that_made_it():
+def test_a_wrong_selection_is_found_at_the_step_that_made_it(impatient):
     stepper = check("mcts", cell(edited(PHASES, "(n.mean, node.", "(n.mean, self.root."))).stepper()
     assert re.fullmatch(r"Line 5 has run: now node = Node.*for MIN\)\.", stepper.caption)
 
 
-def test_the_mended_line_is_not_given_away():
+def test_the_mended_line_is_not_given_away(patient):
     assert (
         "v <= alpha"
         not in check("alphabeta", cell(edited(PAIR, "v <= alpha", "v <= beta"))).message

@@ -28,7 +28,7 @@ def broken(lesson):
 
 
 @pytest.mark.parametrize("lesson", BUGS)
-def test_the_bug_fails_its_check(lesson):
+def test_the_bug_fails_its_check(lesson, impatient):
     assert not check(BUGS[lesson][1], broken(lesson)).passed
 
 

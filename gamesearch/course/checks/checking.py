@@ -12,12 +12,13 @@ from ...arena.process import Child
 from . import examine
 from .answer import Parcel, is_empty
 from .exercise import Exercise
-from .findings import Findings, Mark
+from .findings import Findings, Mark, Patience
 from .report import Report, report
 from .stock.exercises import EXERCISES
 
 CPU_SECONDS, MEGABYTES = 10, 1500  # For one part. They stop what a budget of steps cannot see.
 WALL_SECONDS = 90  # The last guard. A part that meets it is reported as not marked.
+PATIENCE = Patience(least=1.2, whole=3)
 
 
 def check(name: str | Exercise, function: Any, *, own_work: bool = False) -> Report:
@@ -80,11 +81,11 @@ class Session:
     def diagnose(self, title: str) -> Findings | None:
         latest = None
         with suppress(TimeoutError, Failed):
-            for findings in self._ask(examine.diagnose, title):
+            for findings in self._ask(examine.diagnose, title, PATIENCE):
                 latest = findings
         return latest
 
-    def _ask(self, function: Callable[..., Any], title: str) -> Iterator[Any]:
+    def _ask(self, function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
         if self.child is None:
             self.child = Child(PYTHONHASHSEED="0")  # So that sets keep one order.
             list(self.child.run(examine.begin, *self.arguments, timeout=WALL_SECONDS))
@@ -98,7 +99,7 @@ class Session:
                 raise Failed(f"used more than {MEGABYTES:,} MB of memory")
 
         began = usage(pid).seconds
-        return self.child.run(function, title, timeout=WALL_SECONDS, watch=watch)
+        return self.child.run(function, *arguments, timeout=WALL_SECONDS, watch=watch)
 
     def close(self) -> None:
         if self.child:

@@ -6,13 +6,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from inspect import unwrap
+from time import process_time
 from typing import Any
 
 from .answer import Parcel, codes_in, functions_of, place_of, variables_of
 from .editing.slips import SlipFinder
 from .editing.variants import Variants
 from .exercise import Case, Cases, Exercise, InTurn, Part, WholePart
-from .findings import Findings, Mark, Quote, Step, quote
+from .findings import Findings, Mark, Patience, Quote, Step, quote
 from .meter import LONGEST, SHORT, Arc, Failure, Meter, Recorder, Rules
 from .origins import Origins, whole_quote
 from .stock.exercises import EXERCISES, STOCK_CODE
@@ -72,7 +73,7 @@ class Examination:
         failures = (self.run_part(self.exercise.parts[title], make()) for title in titles)
         return next(filter(None, failures), None)
 
-    def diagnose(self, title: str) -> Iterator[Findings]:
+    def diagnose(self, title: str, patience: Patience) -> Iterator[Findings]:
         """Ever fuller findings, so that the last is still of use if the process has to be ended."""
         failure, remark, kept = self.reproduced(title)
         found = Findings(f"{failure.problem} {remark}".strip(), failure.case.code(self.name))
@@ -95,7 +96,10 @@ class Examination:
         variants = Variants(
             self.parcel, self.rules, {} if failure.kind == "error" else recorder.types
         )
-        finder = SlipFinder(variants, failure.case, self.try_variant, self.passes_all, self.covered)
+        stop = max(process_time() + patience.least, patience.whole)
+        finder = SlipFinder(
+            variants, failure.case, self.try_variant, self.passes_all, self.covered, stop
+        )
         suspects = [found.step.quote, *found.step.origins] if found.step else []
         lines = {suspect.line for suspect in suspects if suspect}
         ran = {(file, line) for file, _, line in recorder.arcs}
@@ -226,9 +230,9 @@ def mark(title: str) -> Iterator[Mark]:
     yield Examination.current.mark(title)
 
 
-def diagnose(title: str) -> Iterator[Findings]:
+def diagnose(title: str, patience: Patience) -> Iterator[Findings]:
     examination = Examination.current
     if title not in examination.failures:  # This process took over from one that was ended.
         examination.mark(title)
     if title in examination.failures:
-        yield from examination.diagnose(title)
+        yield from examination.diagnose(title, patience)

@@ -73,3 +73,10 @@ class Mark(NamedTuple):
 
     verdict: str
     problem: str = ""
+
+
+class Patience(NamedTuple):
+    """CPU seconds for finding a slip. They limit the advice, and never the score."""
+
+    least: float  # For the search itself.
+    whole: float  # For the check as a whole, if that leaves the search more.

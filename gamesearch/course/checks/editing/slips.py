@@ -14,9 +14,6 @@ from ..origins import statements
 from .edits import NO_TEST, OTHER_FUNCTION, Edit
 from .variants import Piece, Variants
 
-# CPU seconds, which limit the advice and never the score: the least that the search is given, and
-# what the whole check may take.
-LEAST, SECONDS = 1.2, 3
 MOST = 2  # Slips that are offered, where they are as likely as each other.
 # There are so many such edits that they are tried later.
 COMMONEST = "a name", "what is used", OTHER_FUNCTION
@@ -29,7 +26,7 @@ Changes = list[tuple[Piece, Edit]]
 class SlipFinder:
     """`fails(case, answer)` tries one case on a short budget, and `examine(make)` tries all.
 
-    `covered` holds the steps that `examine` last ran.
+    `covered` holds the steps that `examine` last ran. The search ends at the CPU time `stop`.
     """
 
     def __init__(
@@ -39,6 +36,7 @@ class SlipFinder:
         fails: Callable[[Case, Any], Failure | None],
         examine: Callable[[Callable[[], Any]], Failure | None],
         covered: set[Arc],
+        stop: float,
     ) -> None:
         self.variants, self.fails, self.examine = variants, fails, examine
         self.telling = [case]  # Cases that have caught a variant out, and may catch others.
@@ -47,7 +45,7 @@ class SlipFinder:
         self.near: Changes = []
         self.ran: set[tuple[str, int]] = set()
         self.covered = covered
-        self.stop = max(process_time() + LEAST, SECONDS)
+        self.stop = stop
 
     def find(self, lines: set[tuple[str, int]], suspects: set[int], exits: bool) -> list[Slip]:
         """The slips of the likeliest sort that has any. `lines` ran in the failing case.
