@@ -55,7 +55,12 @@ class Lab:
 
     def __init__(self, page, folder):
         self.page, self.folder, self.errors = page, folder, []
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("pageerror", lambda error: self._note(error.stack))
+
+    def _note(self, stack):
+        # ipywidgets logs this if a progress bar closes before it is drawn. The page shows nothing.
+        if not ("null (reading 'widgets')" in stack and "jupyterlab-manager" in stack):
+            self.errors.append(stack)
 
     def idle(self):
         self.page.wait_for_function(
